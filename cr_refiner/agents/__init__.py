@@ -1,0 +1,1 @@
+"""The designer's conversation and the two drivers of it."""

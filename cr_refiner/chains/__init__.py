@@ -1,0 +1,1 @@
+"""Structured-output chains on any chat model."""

@@ -1,0 +1,1 @@
+"""Benchmark builder, metrics, reports and prompt comparison."""

@@ -1,0 +1,1 @@
+"""The stored index, and exact search over it."""

@@ -1,0 +1,1 @@
+"""LangChain retrievers, the reranker, and their composition."""

@@ -1,0 +1,1 @@
+"""Rooms and their objects: the native format, the vocabulary, geometry and captions."""

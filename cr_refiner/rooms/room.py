@@ -1,0 +1,136 @@
+"""A room and its objects, as the native format states them.
+
+Metres, y up, right-handed. These are msgspec structs because they decode several times faster than pydantic models,
+and a search decodes its ten matches within a millisecond's budget.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from cr_refiner.errors import InputError
+
+MAX_OBJECTS = 1_000
+MAX_CORNERS = 10_000
+MAX_LABEL = 1_000
+MAX_DESCRIPTION = 10_000
+MAX_SIZE = 1_000.0
+MAX_COORDINATE = 1e8
+
+Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Length = Annotated[float, Meta(ge=0, le=MAX_SIZE)]
+Label = Annotated[str, Meta(max_length=MAX_LABEL)]
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_LABEL)]
+
+# In JSON the unknown keys stand beside the known ones, so the field that gathers them has a name that no file uses.
+_EXTRA = "<extra>"
+
+
+class RoomObject(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A piece of furniture, a window or a door.
+
+    `position` is the centre of its box, and `size` its width, height and depth, with 0 for a length that is not
+    known. Its front faces (sin yaw, cos yaw) in (x, z), with `yaw` in degrees. `extra` holds keys that we don't know.
+    """
+
+    category: Name
+    style: Label | None = None
+    material: Label | None = None
+    color: Label | None = None
+    position: tuple[Coordinate, Coordinate, Coordinate] | None = None
+    size: tuple[Length, Length, Length] | None = None
+    yaw: Coordinate | None = None
+    description: Annotated[str, Meta(max_length=MAX_DESCRIPTION)] | None = None
+    extra: dict[str, Any] | None = msgspec.field(default=None, name=_EXTRA)
+
+
+class Room(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A furnished room. `outline` is its (x, z) corners, and `extra` holds keys that we don't know."""
+
+    id: Name
+    type: Label | None = None
+    outline: Annotated[tuple[tuple[Coordinate, Coordinate], ...], Meta(max_length=MAX_CORNERS)] | None = None
+    objects: Annotated[tuple[RoomObject, ...], Meta(max_length=MAX_OBJECTS)] = ()
+    extra: dict[str, Any] | None = msgspec.field(default=None, name=_EXTRA)
+
+    @staticmethod
+    def from_json(text: str | bytes | memoryview) -> "Room":
+        """The room in one JSON object of the native format."""
+        try:
+            return _decode(text)
+        except (msgspec.MsgspecError, UnicodeError):
+            pass  # It has keys of its own, or a fault that `from_dict` can put into words.
+        try:
+            return Room.from_dict(msgspec.json.decode(text))
+        except (msgspec.MsgspecError, UnicodeError) as error:
+            raise InputError(_json_fault(text, error)) from None
+        except RecursionError:
+            raise InputError("the JSON is nested too deeply to be a room") from None
+
+    @staticmethod
+    def from_dict(data: Mapping[str, Any]) -> "Room":
+        """The room that `data` states, checked. Keys may be in any letter case, and numbers may be quoted."""
+        if not isinstance(data, Mapping):
+            raise InputError(f'a room is an object such as {{"id": ..., "objects": [...]}}, not {type(data).__name__}')
+        room = _sort_keys(data, Room)
+        if type(room.get("id")) is int:
+            room["id"] = str(room["id"])
+        if isinstance(objects := room.get("objects"), list | tuple):
+            room["objects"] = [_sort_keys(o, RoomObject) if isinstance(o, Mapping) else o for o in objects]
+        try:
+            return msgspec.convert(room, Room, strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(_field_fault(str(error))) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The native form, with the unknown keys back in their places."""
+        room: dict[str, Any] = msgspec.json.decode(_encode(self))
+        for part in (room, *room.setdefault("objects", [])):
+            part.update(part.pop(_EXTRA, ()))
+        return room
+
+    def to_json(self) -> str:
+        """One line of the native format."""
+        plain = self.objects and self.extra is None and all(thing.extra is None for thing in self.objects)
+        return _encode(self if plain else self.to_dict()).decode()
+
+
+_decode = msgspec.json.Decoder(Room).decode
+_encode = msgspec.json.Encoder().encode
+_SPELLINGS = {"colour": "color"}
+_CURES = {
+    "size": f"a size is [width, height, depth] in metres, each from 0 to {MAX_SIZE:,.0f}",
+    "position": "a position is [x, y, z], finite numbers in metres",
+    "outline": "an outline is a list of [x, z] corners, finite numbers in metres",
+    "yaw": "a yaw is a finite number of degrees",
+}
+
+
+def _sort_keys(data: Mapping[str, Any], struct: type[Struct]) -> dict[str, Any]:
+    known: dict[str, Any] = {}
+    for key, value in data.items():
+        name = str(key).strip().lower()
+        name = _SPELLINGS.get(name, name)
+        if name == "extra" or name not in struct.__struct_fields__ or (name != key and (name in data or name in known)):
+            known.setdefault(_EXTRA, {})[key] = value
+        else:
+            known[name] = value
+    return known
+
+
+def _field_fault(message: str) -> str:
+    cause, _, path = message.partition(" - at `$.")
+    path = path.rstrip("`")
+    cure = next((f"; {cure}" for field, cure in _CURES.items() if field in path), "")
+    cause = cause[0].lower() + cause[1:].replace("`float`", "a number").replace("`str`", "text").replace("`", "")
+    return f"{path}: {cause}{cure}" if path else cause
+
+
+def _json_fault(text: str | bytes | memoryview, error: Exception) -> str:
+    raw = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
+    at = str(error).rpartition("(byte ")[2].rstrip(")")
+    if at.isdigit() and raw[int(at) :].lstrip(b"-").startswith((b"NaN", b"Infinity")):
+        return f"NaN or Infinity at byte {at}; write a finite number, or leave the field out"
+    return f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}"

@@ -1,0 +1,1 @@
+"""Floor plans and HTML pages."""
