@@ -77,7 +77,8 @@ class _Catalogue:
         text = Path(__file__).with_name("range.toml").read_text(encoding="utf-8")
         self._range = msgspec.convert(tomllib.loads(text), _Range)
         self._chance = Random(0).random
-        self.styles = [(name, style) for name, style in self._range.styles.items() for _ in range(style.weight)]
+        self.styles = self._range.styles
+        self.weighted_styles = [name for name, style in self.styles.items() for _ in range(style.weight)]
         self.shelves: dict[tuple[str, ...], list[Product]] = defaultdict(list)
         """Products by (kind), (kind, style) and (kind, style, finish)."""
         for kind in self._range.kinds:
@@ -115,12 +116,12 @@ _catalogue = cache(_Catalogue)
 class Scheme:
     """A room's style and main finish. Most of its furniture follows them, as in a room that someone chose for."""
 
-    def __init__(self, chance: Chance) -> None:
+    def __init__(self, chance: Chance, style_name: str | None = None) -> None:
         catalogue = _catalogue()
         self.chance = chance
         self._shelves = catalogue.shelves
-        self._style, style = one_of(catalogue.styles, chance)
-        self._finish = one_of(style.hard, chance)
+        self._style = style_name or one_of(catalogue.weighted_styles, chance)
+        self._finish = one_of(catalogue.styles[self._style].hard, chance)
 
     def choose(self, kind: str) -> Product:
         roll = self.chance()

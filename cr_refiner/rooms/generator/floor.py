@@ -4,6 +4,8 @@ Lengths are whole centimetres. Walls are numbered round the room from the main o
 a wall: so far along it, and so far out from it.
 """
 
+from itertools import chain
+
 from cr_refiner.rooms.generator.catalogue import Product, Scheme, between, one_of
 from cr_refiner.rooms.room import Room, RoomObject
 
@@ -86,11 +88,12 @@ class Floor:
         self._furniture.append(self._object(lamp, MAIN, along, out, _CEILING - lamp.height // 2, 0))
 
     def add_door(self) -> None:
-        """In the first stretch of wall, away from the main one, where it can swing."""
+        """Near a corner if it can swing there, and never in the main wall."""
         width, first = between(80, 90, self.chance, 10), int(self.chance() * 4)
         near, far = width // 2 + 12, -width // 2 - 12
         spots = ((FAR, near), (SIDE, self.reach + far), (FAR, self.length + far), (OTHER_SIDE, near))
-        for wall, along in spots[first:] + spots[:first]:
+        elsewhere = ((wall, along) for wall in (FAR, SIDE, OTHER_SIDE) for along in range(near, self.length, 20))
+        for wall, along in chain(spots[first:], spots[:first], elsewhere):
             swing = self._box(wall, along - width // 2, along + width // 2, 0, width)
             if self._is_free(swing, self._taken):
                 self._taken.append(swing)

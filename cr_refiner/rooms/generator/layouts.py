@@ -37,6 +37,7 @@ def bedroom(scheme: Scheme) -> Floor:
 
 
 def example_bedroom(scheme: Scheme) -> Floor:
+    scheme = Scheme(scheme.chance, "Nordic")
     floor = Floor(scheme, "MasterBedroom", 420, 400)
     bed = scheme.choose_in("double bed", "Cloth")
     floor.put(scheme.choose_in("wardrobe", "Wood"), FAR, 290, clear=55)
@@ -63,6 +64,7 @@ def living_room(scheme: Scheme) -> Floor:
 
 
 def example_living_room(scheme: Scheme) -> Floor:
+    scheme = Scheme(scheme.chance, "modern")
     floor = Floor(scheme, "LivingRoom", 500, 400)
     table_out = _sofa_group(floor, scheme.choose_in("three-seat sofa", "Cloth"), 250, True, 1, True)
     floor.add_door()
