@@ -1,0 +1,127 @@
+"""Rooms, edits and the vocabulary as a prompt shows them. Ids and unknown keys never get this far."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from cr_refiner.chains.mentions import mentions
+from cr_refiner.rooms.geometry import axes
+from cr_refiner.rooms.room import Room, RoomObject
+from cr_refiner.rooms.traits import Traits, trait_reader
+from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
+
+MOST_LISTED = 40
+MOST_DETAILED = 8
+_LONGEST_NAME = 60
+_LONGEST_DESCRIPTION = 160
+
+
+def quoted(text: str) -> str:
+    """On one line and in quotes, so that it cannot pose as another part of the prompt."""
+    one_line = " ".join(text.encode(errors="replace").decode().split())
+    # A local server reads <|im_start|> and its like as the start of a new message.
+    return json.dumps(one_line.replace("<|", "< |"), ensure_ascii=False)
+
+
+@cache
+def vocabulary_values(vocabulary: Vocabulary) -> dict[str, str]:
+    """Servers may enforce a schema without showing it to the model, so prompts can list the names."""
+    return {
+        "kinds": ", ".join(vocabulary.kinds), "styles": ", ".join(vocabulary.styles),
+        "materials": ", ".join(vocabulary.materials), "colors": ", ".join(vocabulary.colors),
+        "moods": ", ".join(vocabulary.moods), "room_types": ", ".join(vocabulary.room_types),
+    }  # fmt: skip
+
+
+def glossary(text: str, vocabulary: Vocabulary) -> str:
+    """Our names for the words of `text`: "style Nordic, kind sofa" for "a scandi couch"."""
+    found = dict.fromkeys(f"{each.facet} {each.name}" for each in mentions(text, vocabulary))
+    return ", ".join(found) or "none"
+
+
+def kinds_named(text: str, vocabulary: Vocabulary) -> set[str]:
+    return {each.name for each in mentions(text, vocabulary) if each.facet == "kind"}
+
+
+def furniture_list(room: Room | None, vocabulary: Vocabulary) -> str:
+    """Only its kinds: "double bed, 2 x nightstand"."""
+    kinds = Counter(_name(each.kind) for each in map(trait_reader(vocabulary), room.objects if room else ()))
+    return ", ".join(_counted(kinds)) or "none"
+
+
+def room_text(room: Room | None, vocabulary: Vocabulary, about: Collection[str] = ()) -> str:
+    """Every object with its looks. Those of the kinds in `about` come first, with size, place and description."""
+    if room is None:
+        return "none"
+    roots = {vocabulary.kinds.root(kind) for kind in about}
+    things = [(thing, trait_reader(vocabulary)(thing)) for thing in room.objects]
+    order = sorted(range(len(things)), key=lambda i: not any(f"kind:{kind}" in things[i][1].tags for kind in about))
+    chosen = [i for i in order if vocabulary.kinds.root(things[i][1].kind) in roots][:MOST_DETAILED]
+    detailed = Counter(_in_detail(*things[i], [things[j] for j in chosen]) for i in chosen)
+    others = Counter(_in_brief(traits) for i, (_, traits) in enumerate(things) if i not in chosen)
+    kind_of_room = vocabulary.room_type(room.type) or "room"
+    return f"{_name(kind_of_room)} with " + ("; ".join(_counted(detailed + others)) or "no furniture")
+
+
+def _counted(lines: Counter[str]) -> Iterator[str]:
+    for line, count in list(lines.items())[:MOST_LISTED]:
+        yield line if count == 1 else f"{count} x {line}"
+    if len(lines) > MOST_LISTED:
+        yield f"{len(lines) - MOST_LISTED} more"
+
+
+def _name(name: str) -> str:
+    return quoted(name[:_LONGEST_NAME])[1:-1]
+
+
+def _in_brief(traits: Traits) -> str:
+    return " ".join(_name(name) for name in (traits.style, traits.color, traits.material, traits.kind) if name)
+
+
+def _in_detail(thing: RoomObject, traits: Traits, others: list[tuple[RoomObject, Traits]]) -> str:
+    sides = zip(thing.size or (0, 0, 0), ("wide", "high", "deep"), strict=True)
+    facts = [f"{length:.2f} m {side}" for length, side in sides if length]
+    places = (_place(thing, other, _name(its.kind)) for other, its in others if its.kind != traits.kind)
+    facts += [place for place in places if place][:2]
+    if thing.description:
+        facts.append(quoted(thing.description[:_LONGEST_DESCRIPTION]))
+    return f"{_in_brief(traits)} ({', '.join(facts)})" if facts else _in_brief(traits)
+
+
+def _place(thing: RoomObject, anchor: RoomObject, name: str) -> str | None:
+    """As seen by someone facing the anchor's front, so that turning the room changes nothing."""
+    if thing.position is None or anchor.position is None:
+        return None
+    dx, up, dz = (mine - its for mine, its in zip(thing.position, anchor.position, strict=True))
+    right, front = (dx * x + dz * z for x, z in axes(anchor))
+    if abs(up) > (distance := math.hypot(dx, dz)):
+        return f"{'above' if up > 0 else 'under'} the {name}"
+    if abs(right) > abs(front):
+        return f"{distance:.1f} m {'right' if right > 0 else 'left'} of the {name}"
+    return f"{distance:.1f} m {'in front of' if front > 0 else 'behind'} the {name}"
+
+
+def comparison_values(
+    text: str, reference: Room | None, candidate: Room, vocabulary: Vocabulary | None
+) -> dict[str, str]:
+    """The placeholders of a prompt that holds a candidate against an edit."""
+    vocabulary = vocabulary or default_vocabulary()
+    about = kinds_named(text, vocabulary)
+    return {
+        "edit": quoted(text),
+        "glossary": glossary(text, vocabulary),
+        "room": room_text(reference, vocabulary, about),
+        "candidate": room_text(candidate, vocabulary, about),
+    }
+
+
+def reading_values(text: str, reference: Room | None, vocabulary: Vocabulary) -> dict[str, str]:
+    """The placeholders of a prompt that reads an edit."""
+    return vocabulary_values(vocabulary) | {
+        "edit": quoted(text),
+        "glossary": glossary(text, vocabulary),
+        "room": room_text(reference, vocabulary),
+        "furniture": furniture_list(reference, vocabulary),
+    }
