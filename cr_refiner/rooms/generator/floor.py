@@ -26,6 +26,7 @@ class Floor:
         self._turns = int(self.chance() * 4)
         self._x, self._z = (reach, length) if self._turns % 2 else (length, reach)
         self._taken: list[_Box] = []
+        self._tall: list[_Box] = []
         self._daylight: list[_Box] = []
         self._furniture: list[RoomObject] = []
         self._openings: list[RoomObject] = []
@@ -42,7 +43,7 @@ class Floor:
         """Takes a corner off the far wall, as a chimney or the next room's cupboard does."""
         length, reach = self.length, self.reach
         self._corners[2:3] = [(length, reach - deep), (length - wide, reach - deep), (length - wide, reach)]
-        self._taken.append(self._box(MAIN, length - wide, length, reach - deep, reach))
+        self._take(self._box(MAIN, length - wide, length, reach - deep, reach), _CEILING)
 
     def put(self, product: Product, wall: int, along: int, out: int = 0, *, turns: int = 0, clear: int = 0) -> bool:
         """Stands a piece `out` from the wall, if it fits with `clear` free beyond it. Unturned, it faces the room."""
@@ -50,7 +51,7 @@ class Floor:
         box = self._box(wall, along - wide // 2, along + wide // 2, out, out + deep + clear)
         if not self._is_free(box, self._taken) or (product.height > _SILL and not self._is_free(box, self._daylight)):
             return False
-        self._taken.append(box)
+        self._take(box, product.height)
         self._furniture.append(self._object(product, wall, along, out + deep // 2, product.height // 2, turns))
         return True
 
@@ -88,15 +89,15 @@ class Floor:
         self._furniture.append(self._object(lamp, MAIN, along, out, _CEILING - lamp.height // 2, 0))
 
     def add_door(self) -> None:
-        """Near a corner if it can swing there, and never in the main wall."""
+        """Near a corner away from the main wall, or else wherever it can swing."""
         width, first = between(80, 90, self.chance, 10), int(self.chance() * 4)
         near, far = width // 2 + 12, -width // 2 - 12
         spots = ((FAR, near), (SIDE, self.reach + far), (FAR, self.length + far), (OTHER_SIDE, near))
-        elsewhere = ((wall, along) for wall in (FAR, SIDE, OTHER_SIDE) for along in range(near, self.length, 20))
+        elsewhere = ((wall, along) for wall in ANY_WALL[::-1] for along in range(near, self.length, 20))
         for wall, along in chain(spots[first:], spots[:first], elsewhere):
             swing = self._box(wall, along - width // 2, along + width // 2, 0, width)
             if self._is_free(swing, self._taken):
-                self._taken.append(swing)
+                self._take(swing, _CEILING)
                 self._open("door", wall, along, width, 204, 102)
                 return
 
@@ -107,10 +108,15 @@ class Floor:
             length = self.wall_length(wall)
             for along in (length // 2, width // 2 + 30, length - width // 2 - 30):
                 bay = self._box(wall, along - width // 2, along + width // 2, 0, 20)
-                if self._is_free(bay, self._taken) and self._is_free(bay, self._daylight):
+                if self._is_free(bay, self._tall):
                     self._daylight.append(bay)
                     self._open("window", wall, along, width, 130, _SILL + 65)
                     return
+
+    def _take(self, box: _Box, height: int) -> None:
+        self._taken.append(box)
+        if height > _SILL:
+            self._tall.append(box)
 
     def _open(self, kind: str, wall: int, along: int, width: int, height: int, middle: int) -> None:
         x, z = self._point(wall, along, 0)
