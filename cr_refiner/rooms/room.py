@@ -26,6 +26,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=MAX_LABEL)]
 
 # In JSON the unknown keys stand beside the known ones, so the field that gathers them has a name that no file uses.
 _EXTRA = "<extra>"
+_EXTRA_KEY = f'"{_EXTRA}":'.encode()
 
 
 class RoomObject(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -93,8 +94,11 @@ class Room(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, 
 
     def to_json(self) -> str:
         """One line of the native format."""
-        plain = self.objects and self.extra is None and all(thing.extra is None for thing in self.objects)
-        return _encode(self if plain else self.to_dict()).decode()
+        return self.to_bytes().decode()
+
+    def to_bytes(self) -> bytes:
+        line = _encode(self)
+        return _encode(self.to_dict()) if not self.objects or _EXTRA_KEY in line else line
 
 
 _decode = msgspec.json.Decoder(Room).decode

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
+from xxhash import xxh3_64_intdigest
 
 from cr_refiner.rooms.room import RoomObject
 from cr_refiner.rooms.vocabulary import Role, Tree, Vocabulary
@@ -21,14 +22,15 @@ _TOKEN = re.compile(r"[^\W_]+|[,.;:]")
 _PHRASE_ENDS = frozenset(",.;:") | {"with", "featuring", "feature", "on", "in", "for", "that", "of", "by", "to"}
 _HEAD_ENDS = frozenset({"with", "featuring", "feature", "for", "that", "."})
 _DENIALS = frozenset({"no", "without", "not"})
-_MOST_CACHED = 200_000
+_CLASSED = "\x1f"
+_MOST_CACHED = 50_000
 
 
 class Traits(Struct, frozen=True, gc=False):
     """Canonical names, each the most exact one known, and every tag that a selector may ask for.
 
     A tag is `facet:name`, with facet kind, role, style, material, color or word. Ancestors are tagged too, so an oak
-    loveseat has `material:wood` and `kind:sofa`.
+    loveseat has `material:wood` and `kind:sofa`. `identity` is a hash of all its labels, tagged as `is:<identity>`.
     """
 
     kind: str
@@ -36,6 +38,7 @@ class Traits(Struct, frozen=True, gc=False):
     style: str | None
     material: str | None
     color: str | None
+    identity: int
     tags: frozenset[str]
 
 
@@ -54,6 +57,7 @@ class TraitReader:
                 self._starts.setdefault(phrase[0], []).append((list(phrase), facet, name))
         self._read: dict[Labels, Traits] = {}
         self._tags_of = cache(self._lineage_tags)
+        self._size_classes = lru_cache(maxsize=_MOST_CACHED)(self._find_size_classes)
 
     def __call__(self, thing: RoomObject) -> Traits:
         return self.of_labels(self.labels(thing))
@@ -61,11 +65,11 @@ class TraitReader:
     def labels(self, thing: RoomObject) -> Labels:
         """All that its traits depend on. A bare `bed` is given its size class here."""
         category = thing.category
-        if thing.size and thing.size[0] and (classes := self.size_classes(category)):
-            category = max(classes, key=lambda name: (classes[name] <= thing.size[0], classes[name]))  # type: ignore[index]
+        if (classes := self._size_classes(category)) and thing.size and (width := thing.size[0]):
+            category = max(classes, key=lambda name: (classes[name] <= width, classes[name])) + _CLASSED + category
         return category, thing.style, thing.material, thing.color, thing.description
 
-    def size_classes(self, category: str) -> dict[str, float]:
+    def _find_size_classes(self, category: str) -> dict[str, float]:
         term = self.vocabulary.kinds.get(self.vocabulary.kinds.resolve(category))
         return term.widths if term else {}
 
@@ -80,6 +84,7 @@ class TraitReader:
         self, category: str, style: str | None, material: str | None, color: str | None, description: str | None
     ) -> Traits:
         kinds = self.vocabulary.kinds
+        size_class, _, category = category.rpartition(_CLASSED)
         kind = kinds.resolve(category)
         # A catalogue name such as "Round oak table" describes the object as well as naming it.
         named = () if kinds.find(category) else words_of(category)
@@ -94,8 +99,13 @@ class TraitReader:
         denied.update(words[i + 1] for i, word in enumerate(words[:-1]) if word in _DENIALS)
 
         kind = next((name for name in said["kind"] if name != kind and kinds.is_a(name, kind)), kind)
+        if size_class and (kind in self._size_classes(category) or kind == kinds.resolve(category)):
+            kind = size_class
         role = self.vocabulary.role(kind)
-        tags = {f"role:{role}", *self._tags_of("kind", kind)}
+        identity = xxh3_64_intdigest(
+            f"{size_class}|{category}|{style}|{material}|{color}|{description}".encode(errors="replace")
+        )
+        tags = {f"role:{role}", f"is:{identity}", *self._tags_of("kind", kind)}
         if named:
             tags.update(f"kind:{' '.join(named[i:])}" for i in range(len(named)))
         if description:
@@ -113,7 +123,7 @@ class TraitReader:
         tags.update(["word:" + word for word in {*words, *words_of(category)} - denied - _PHRASE_ENDS])
         for name in said["word"]:
             tags.update(self._tags_of("word", name))
-        return Traits(kind, role, looks[0], looks[1], looks[2], frozenset(tags))
+        return Traits(kind, role, looks[0], looks[1], looks[2], identity, frozenset(tags))
 
     def _look(self, tree: Tree, label: str | None, said: list[str]) -> list[str]:
         """A label wins. The description may only sharpen it to a finish that no data set labels, as oak for wood."""

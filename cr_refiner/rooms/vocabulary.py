@@ -32,6 +32,8 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     """Of a kind: the least width of each size class, for objects whose label gives none."""
     hex: str | None = None
     """Of a colour or material: how to draw it."""
+    furniture: tuple[str, ...] = ()
+    """Of a room type: the kinds that it usually holds, which stand in for a reference when a brief has none."""
 
 
 class Mood(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -155,7 +157,8 @@ class Vocabulary:
         return vocabulary_with(tuple(texts))
 
     def role(self, kind: str) -> Role:
-        return next((term.role for term in self.kinds.nearest(kind) if term.role), "furniture")
+        root = self.kinds.get(self.kinds.root(kind))
+        return (root and root.role) or "furniture"
 
     def usual_size(self, kind: str) -> tuple[float, float, float] | None:
         return next((term.size for term in self.kinds.nearest(kind) if term.size), None)

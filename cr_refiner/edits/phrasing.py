@@ -1,0 +1,109 @@
+"""Operations and their parts in plain words."""
+
+from cr_refiner.edits import operations as ops
+from cr_refiner.edits.operations import Looks, Operation, Placement, Subject
+from cr_refiner.rooms.words import plural, with_article
+
+_RELATIONS = {
+    "left": "left of the {}", "right": "right of the {}", "front": "in front of the {}", "behind": "behind the {}",
+    "near": "next to the {}", "far": "well away from the {}", "above": "above the {}", "on": "on the {}",
+    "under": "under the {}", "facing": "facing the {}", "either_side": "either side of the {}",
+    "against_wall": "against a wall", "corner": "in a corner", "centre": "in the middle of the room",
+}  # fmt: skip
+_MEASURED = {"width": "wide", "height": "high", "depth": "deep"}
+_ASPECTS = {"style": "style", "material": "material", "color": "colour"}
+
+
+def looks_phrase(looks: Looks, joiner: str = " ") -> str:
+    """Gives "round blue or green velvet"."""
+    either = (" or ".join(names) for names in (looks.colors, looks.styles, looks.materials) if names)
+    return joiner.join((*looks.features, *either))
+
+
+def place_phrase(place: Placement) -> str:
+    return ("not " if place.negated else "") + _RELATIONS[place.relation].format(place.anchor)
+
+
+def counted(count: float, name: str) -> str:
+    """Gives "no desk", "1 desk", "2 desks"."""
+    return f"no {name}" if count == 0 else f"{count:.0f} {name if count == 1 else plural(name)}"
+
+
+def some(count: int | None, kind: str, looks: Looks) -> str:
+    """Gives "a wooden desk", "2 desks"."""
+    name = f"{looks_phrase(looks)} {kind}".strip()
+    return with_article(name) if count in (None, 1) else counted(count or 0, name)
+
+
+def between(at_least: float | None, at_most: float | None, unit: str) -> str:
+    """Gives "at most 1.90 m"; `unit` is a format such as "{:.2f} m"."""
+    if at_least and at_most is not None:
+        low, high = unit.format(at_least), unit.format(at_most)
+        return f"exactly {low}" if low == high else f"between {low} and {high}"
+    return f"at least {unit.format(at_least or 0)}" if at_most is None else f"at most {unit.format(at_most)}"
+
+
+def limit_phrase(limit: ops.Limit) -> str:
+    return f"{between(limit.at_least, limit.at_most, '{:.2f} m')} {_MEASURED[limit.dimension]}"
+
+
+def resize_phrase(resize: ops.Resize) -> str:
+    if resize.by:
+        return f"{resize.by:.2f} m{'' if resize.subject.kind else '²'} {resize.to}"
+    if resize.factor:
+        return f"{abs(resize.factor - 1):.0%} {resize.to}"
+    return f"much {resize.to}" if resize.steps > 1 else resize.to
+
+
+def subject_phrase(subject: Subject, several: bool = False) -> str:
+    if subject.kind is None:
+        return "the whole room"
+    name = plural(subject.kind) if several or subject.count else subject.kind
+    words = (subject.count and f"{subject.count} of", "the", subject.pick, looks_phrase(subject.looks), name)
+    return " ".join(word for word in (*words, subject.place and place_phrase(subject.place)) if word)
+
+
+def read_back(operation: Operation, several: bool = False) -> str:
+    """The operation as a short instruction. `several` says that its subject is more than one object."""
+    subject = getattr(operation, "subject", None)
+    phrase = _instruction(operation, subject_phrase(subject, several) if subject else "")
+    return f"if possible, {phrase}" if operation.soft and operation.op != "mood" else phrase
+
+
+def _instruction(operation: Operation, it: str) -> str:
+    match operation:
+        case ops.SetLooks(looks=looks):
+            return f"make {it} {looks_phrase(looks, ', ')}"
+        case ops.Avoid(subject=subject, looks=looks):
+            banned = looks_phrase(looks, " or ")
+            return f"make {it} anything but {banned}" if subject.kind else f"nothing {banned} anywhere"
+        case ops.MatchLooks(source=source, aspects=aspects):
+            how = " and ".join(_ASPECTS[aspect] for aspect in aspects)
+            return f"match {it} to the {source}" + (how and f" in {how}")
+        case ops.Resize():
+            return f"make {it} {resize_phrase(operation)}"
+        case ops.Limit():
+            return f"make {it} {limit_phrase(operation)}"
+        case ops.Seats(people=people):
+            return f"make {it} seat {people}"
+        case ops.Replace(subject=subject, kind=kind, looks=looks, count=count):
+            other = kind == subject.kind and not looks and count is None
+            return f"swap {it} for {'a different one' if other else some(count, kind, looks)}"
+        case ops.Add(kind=kind, looks=looks, count=count, place=place):
+            return f"add {some(count, kind, looks)}" + (f" {place_phrase(place)}" if place else "")
+        case ops.Remove():
+            return f"remove {it}"
+        case ops.Count(subject=subject, at_least=at_least, at_most=at_most):
+            name = f"{looks_phrase(subject.looks)} {subject.kind or 'piece of furniture'}".strip()
+            one = (at_least if at_most is None else at_most) == 1
+            return f"have {between(at_least, at_most, '{}')} {name if one else plural(name)}"
+        case ops.Move(place=place):
+            return f"have {it} {place_phrase(place)}"
+        case ops.Keep(exact=exact):
+            return f"keep {it}" + (" exactly" if exact else "")
+        case ops.SetMood(mood=mood):
+            return f"make {it} feel {mood}"
+        case ops.SetRoomType(room_type=room_type):
+            return f"look among {plural(room_type) if room_type else 'rooms of any type'}"
+        case ops.LimitArea(at_least=at_least, at_most=at_most):
+            return f"a floor area of {between(at_least, at_most, '{:.1f} m²')}"
