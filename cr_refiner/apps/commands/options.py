@@ -42,3 +42,9 @@ ParserOption = Annotated[
 PromptsOption = Annotated[
     Path | None, Option("--prompts", metavar="DIR", help="Prompt files that override ours.", rich_help_panel=_MODEL)
 ]
+UnitOption = Annotated[
+    str | None, Option("--unit", metavar="UNIT", help="The unit of a schedule's lengths that state none: cm, in, ...")
+]
+HtmlOption = Annotated[
+    Path | None, Option("--html", metavar="FILE", help="Also write the plans as one self-contained page.")
+]

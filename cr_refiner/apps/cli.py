@@ -1,0 +1,59 @@
+"""The `cr-refiner` command."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from cr_refiner.apps.commands import demo, importing, looking, search
+from cr_refiner.errors import CRRefinerError
+
+app = typer.Typer(
+    help="Find the rooms of a library that look like yours with an edit made.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (demo.demo, importing.index, search.search, importing.add, importing.remove, importing.convert):
+    app.command()(command)
+app.command()(looking.info)
+app.command("list")(looking.list_rooms)
+app.command()(looking.show)
+for name in ("chat", "serve", "mcp", "benchmark", "prompts", "postgres"):
+    try:
+        module = import_module(f"cr_refiner.apps.commands.{name}")
+    except ModuleNotFoundError:
+        continue
+    if hasattr(module, "app"):
+        app.add_typer(module.app, name=name)
+    else:
+        app.command()(getattr(module, name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"cr-refiner {version('cr-refiner')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="cr-refiner")
+    except (CRRefinerError, OSError) as error:
+        from cr_refiner.apps.terminal import print_error
+
+        named = isinstance(error, OSError) and error.filename
+        print_error(f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error))
+        sys.exit(1)
