@@ -18,7 +18,8 @@ from cr_refiner.views.paints import FLOOR, INK, PAPER, paint_of
 from cr_refiner.views.rendering import render
 from cr_refiner.views.symbols import symbol
 
-Mark = Literal["changed", "removed"]
+Mark = Literal["changed", "removed", "unmet"]
+"""A piece that the edit changes, one that it takes out, or one that fails a requirement."""
 
 _WIDTH, _MOST_HEIGHT = 400, 400
 _MARGIN, _FOOTER = 32, 22
@@ -169,7 +170,7 @@ class Drawing:
             "lines": [(f"{first + n * LINE:.1f}", line) for n, line in enumerate(label.lines)],
             "fill": paint.lettering if paint else INK,
             "halo": paint.halo if paint else PAPER,
-            "marked": piece.index in self._marks,
+            "mark": self._marks.get(piece.index),
             "leader": label.leader and "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*label.leader),
         }
 

@@ -1,0 +1,39 @@
+"""One search as a self-contained HTML page."""
+
+from cr_refiner.library.answer import Answer
+from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
+from cr_refiner.views.cards import sentence_case, side_by_side
+from cr_refiner.views.measures import in_units
+from cr_refiner.views.rendering import render
+
+
+def results_page(answer: Answer, text: str, *, vocabulary: Vocabulary | None = None, imperial: bool = False) -> str:
+    """The reference beside the results of the edit `text`, as plans with their reasons. It loads nothing else."""
+    vocabulary, results = vocabulary or default_vocabulary(), (*answer.matches, *answer.near_misses)
+    cards = side_by_side(answer.reference, answer.edit, results, vocabulary, imperial)
+    return render(
+        "results.html",
+        text=text,
+        reading=[sentence_case(in_units(phrase, imperial)) for phrase in answer.reading],
+        unsupported=answer.edit.unsupported,
+        summary=summary_of(answer),
+        notes=[in_units(note, imperial) for note in (*(each.message for each in answer.blockers), *notes_of(answer))],
+        reference=cards.reference,
+        matches=cards.results[: len(answer.matches)],
+        near_misses=cards.results[len(answer.matches) :],
+    )
+
+
+def summary_of(answer: Answer) -> str:
+    if not answer.matches:
+        return "No match. These rooms come closest." if answer.near_misses else "No match."
+    if not answer.edit.operations:
+        return "The rooms most like yours." if answer.reference else "Some rooms to start from."
+    total = max(answer.total, len(answer.matches))
+    if total == 1:
+        return "One room matches."
+    return f"{total:,} rooms match, the closest first."
+
+
+def notes_of(answer: Answer) -> tuple[str, ...]:
+    return *answer.edit.questions, *answer.notes
