@@ -1,9 +1,10 @@
 """The files that a list of files and folders stands for, and the name that each lends to its rooms."""
 
 import os
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path, PurePath
 
 from cr_refiner.formats.account import Account
@@ -16,15 +17,20 @@ _SUFFIXES = frozenset(
 # Programs choose these names, so only the folder tells one such file from the next.
 _STOCK_NAMES = frozenset({"home", "room", "capturedroom", "capturedstructure", "scan", "house", "model", "export"})
 _LONGEST_PREFIX = 300
+_MOST_FOLDERS = 64
 
 
-@dataclass
+@dataclass(eq=False)
 class File:
+    name: str
+    """As the user wrote it."""
     path: Path
     size: int
     expected: bool
     """Whether it is a fault if this holds no rooms. A folder's pictures and notes are passed over."""
     prefix: str = ""
+    has_ending: bool = False
+    """Whether its prefix needs its ending, as flat.csv does beside flat.xlsx."""
 
 
 def list_files(sources: Iterable[str | Path], account: Account) -> list[File]:
@@ -38,15 +44,15 @@ def list_files(sources: Iterable[str | Path], account: Account) -> list[File]:
                 account.fail(describe(error, str(path)))
             else:
                 expected = not is_folder or path.suffix.lower() in _SUFFIXES
-                files.setdefault(os.path.realpath(path), File(path, size, expected))
+                files.setdefault(os.path.realpath(path), File(str(path), path.absolute(), size, expected))
     _name_apart(list(files.values()))
     return list(files.values())
 
 
 def stem(name: str) -> str:
-    """A file's name with neither its folder nor its endings, as text that JSON can hold."""
-    plain = PurePath(name.removesuffix(".gz").encode(errors="replace").decode()).stem
-    return plain[:_LONGEST_PREFIX] if plain not in ("", STANDARD_INPUT) else "input"
+    """A file's name with neither its folder nor its endings."""
+    plain = PurePath(name.removesuffix(".gz")).stem
+    return _as_text(plain) if plain not in ("", STANDARD_INPUT) else "input"
 
 
 def _walk(folder: Path, account: Account) -> Iterator[Path]:
@@ -61,30 +67,26 @@ def _walk(folder: Path, account: Account) -> Iterator[Path]:
 
 def _name_apart(files: list[File]) -> None:
     """Each file lends its own name, with as much more of its path as sets it apart from the others."""
-    names = {id(file): _names(file.path) for file in files}
-    unsettled = [file for file in files if file.expected] or files
     for file in files:
-        file.prefix = next(names[id(file)])
-    while unsettled:
-        sharing = defaultdict(list)
+        file.prefix = _prefix(file.path, int(stem(file.path.name).lower() in _STOCK_NAMES))
+    unsettled = [file for file in files if file.expected or not file.path.suffix]
+    for folders in count(1):
+        sharing = Counter(file.prefix for file in unsettled)
+        unsettled = [file for file in unsettled if sharing[file.prefix] > 1]
+        if not unsettled or folders > _MOST_FOLDERS:
+            return
+        siblings = Counter((file.path.parent, file.prefix) for file in unsettled)
         for file in unsettled:
-            sharing[file.prefix].append(file)
-        unsettled = []
-        for group in (group for group in sharing.values() if len(group) > 1):
-            one_folder = len({file.path.absolute().parent for file in group}) == 1
-            for file in group:
-                if one_folder:
-                    file.prefix += file.path.name.removeprefix(stem(file.path.name))
-                elif longer := next(names[id(file)], None):
-                    file.prefix = longer
-                    unsettled.append(file)
+            has_sibling = siblings[file.path.parent, file.prefix] > 1
+            file.has_ending |= has_sibling
+            file.prefix = _prefix(file.path, folders - has_sibling, file.has_ending)
 
 
-def _names(path: Path) -> Iterator[str]:
-    name = stem(path.name)
-    folders = [stem(f"{folder}.").rstrip(".") for folder in Path(os.path.abspath(path)).parts[1:-1]]  # noqa: PTH100
-    if name.lower() not in _STOCK_NAMES or not folders:
-        yield name
-    for folder in reversed(folders):
-        name = f"{folder}/{name}"
-        yield name[-_LONGEST_PREFIX:]
+def _prefix(path: Path, folders: int, with_ending: bool = False) -> str:
+    above = PurePath(os.path.normpath(path)).parts[1:-1][-folders:] if folders else ()
+    return _as_text("/".join((*above, path.name if with_ending else stem(path.name))))
+
+
+def _as_text(name: str) -> str:
+    """A file's name need not be valid Unicode, but an id must."""
+    return name.encode(errors="replace").decode()[-_LONGEST_PREFIX:]

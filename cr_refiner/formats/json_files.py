@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from io import BufferedReader
 from itertools import chain
+from pathlib import PurePath
 
 import msgspec
 
 from cr_refiner.errors import InputError
 from cr_refiner.formats.limits import MAX_BAD_START, MAX_JSON, MAX_LINE, MEGABYTE, check_size, read_at_most
 from cr_refiner.formats.native import read_native
-from cr_refiner.formats.source import FAULTS, Found, NotRoomsError, PlacedError, Source
+from cr_refiner.formats.source import FAULTS, Found, MissingLabelsError, NotRoomsError, PlacedError, Source
 from cr_refiner.formats.streams import as_utf8
 from cr_refiner.rooms.room import Room
 
@@ -43,7 +44,7 @@ def read_json(source: Source) -> Found:
     if format_name == "native":
         yield from read_native(chain([(line, text)], records), source)
     elif format_name == "companion":
-        source.account.leave_out(source.name, "holding labels for models, not rooms")
+        source.account.leave_out(PurePath(source.name).name, "holding labels for models, not rooms")
     else:
         reader = import_module(f"cr_refiner.formats.{format_name}").read_record
         yield from _read_houses(chain([(line, text)], records), reader, source)
@@ -82,6 +83,8 @@ def _read_houses(records: Records, read: RecordReader, source: Source) -> Found:
         try:
             # A first house keeps its ids when more are appended to its file.
             rooms = read(text, source, f"{source.prefix}-{number}" if number else source.prefix)
+        except MissingLabelsError:
+            raise
         except FAULTS as error:
             source.fail(error, f"line {line}")
         else:

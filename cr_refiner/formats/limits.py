@@ -16,6 +16,12 @@ MAX_DEPTH = 64
 """Of XML elements, and of objects within objects."""
 MAX_INFLATION = 400
 """Unpacked bytes for each packed one. Real files stay under 50, and deflate's own ceiling is 1,032."""
+MAX_SPACES = 5_000
+MAX_PIECES = 50_000
+MAX_ELEMENTS = 500_000
+MAX_WALLS = 5_000
+MAX_ROWS = 200_000
+MAX_CELLS = 5_000_000
 MAX_BAD_START = 1_000
 """Bad lines before the first good one."""
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from cr_refiner.errors import InputError
 from cr_refiner.formats.account import Account, shortened
 from cr_refiner.formats.files import STANDARD_INPUT, File, list_files, stem
+from cr_refiner.formats.limits import MEGABYTE
 from cr_refiner.formats.recognising import read_source
 from cr_refiner.formats.source import FAULTS, Found, NotRoomsError, Options, Source, describe
 from cr_refiner.formats.streams import BUFFER, Feed
@@ -16,6 +17,10 @@ from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.vocabulary import Vocabulary, vocabulary_with
 
 Progress = Callable[[int, int], object]
+LEAST_BYTES_TO_SHARE = 256 * MEGABYTE
+_READ_WHOLE = (".json", ".sh3d", ".xml", ".ifc")
+_LARGEST_SHARED = 32 * MEGABYTE
+_MOST_PROCESSES = 8
 _OBJECTS_A_TALLY = 8_192
 
 
@@ -39,8 +44,15 @@ class Reading:
         def within_file(size: int) -> None:
             self._on_progress(min(done + size, total), total)
 
+        shared = _worth_sharing(files)
+        results = _read_in_parallel(shared, self._options)
         for file in files:
-            yield str(file.path), read_file(file, self._options, self.account, within_file)
+            if file in shared:
+                found, account = next(results)
+                self.account.absorb(account)
+                yield file.name, iter(found)
+            else:
+                yield file.name, _read_file(file, self._options, self.account, within_file)
             done += file.size
             self._on_progress(done, total)
 
@@ -61,8 +73,8 @@ def read_rooms(
     """
     options = Options(
         extensions=vocabulary.extensions if vocabulary else (),
-        model_info=Path(model_info) if model_info else None,
-        asset_database=Path(asset_database) if asset_database else None,
+        model_info=Path(model_info).absolute() if model_info else None,
+        asset_database=Path(asset_database).absolute() if asset_database else None,
         unit=unit,
     )
     return Reading(sources, options, on_progress)
@@ -91,8 +103,28 @@ def rooms_from_bytes(
     return rooms
 
 
-def read_file(file: File, options: Options, account: Account, on_progress: Callable[[int], None]) -> Found:
-    name, piped = str(file.path), str(file.path) == STANDARD_INPUT
+def _worth_sharing(files: list[File]) -> dict[File, None]:
+    """The files for other processes to read: none, unless they would repay starting those. Long files are streamed."""
+    whole = [file for file in files if file.path.suffix.lower() in _READ_WHOLE and file.size <= _LARGEST_SHARED]
+    is_worth_it = len(whole) > 1 and sum(file.size for file in whole) >= LEAST_BYTES_TO_SHARE
+    return dict.fromkeys(whole if is_worth_it else ())
+
+
+def _read_in_parallel(files: Iterable[File], options: Options) -> Iterator[tuple[list[tuple[Room, int]], Account]]:
+    # Unlike multiprocessing, joblib neither forks a threaded program nor runs the caller's script again.
+    from joblib import Parallel, cpu_count, delayed
+
+    in_parallel = Parallel(n_jobs=min(cpu_count(), _MOST_PROCESSES), return_as="generator")
+    yield from in_parallel(delayed(_read_whole)(file, options) for file in files)
+
+
+def _read_whole(file: File, options: Options) -> tuple[list[tuple[Room, int]], Account]:
+    account = Account()
+    return list(_read_file(file, options, account, lambda size: None)), account
+
+
+def _read_file(file: File, options: Options, account: Account, on_progress: Callable[[int], None]) -> Found:
+    name, piped = file.name, file.name == STANDARD_INPUT
 
     def read(size: int) -> bytes:
         on_progress(feed.given)

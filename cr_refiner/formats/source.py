@@ -30,6 +30,10 @@ class NotRoomsError(InputError):
     """A file of no format that we read."""
 
 
+class MissingLabelsError(InputError):
+    """A file of labels that is missing or damaged, which would fail every house of a file alike."""
+
+
 class PlacedError(InputError):
     """A fault at a known place in its file, such as "line 7"."""
 
