@@ -1,0 +1,63 @@
+"""The small grammar that a conversation's commands share: numbers, politeness, and where a clause ends."""
+
+import re
+
+from cr_refiner.chains.mentions import mentions
+from cr_refiner.rooms.vocabulary import Vocabulary
+from cr_refiner.rooms.words import words_of
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_CARDINALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = {
+    **{word: number for words in (_ORDINALS, _CARDINALS) for number, word in enumerate(words, 1)},
+    "top": 1, "best": 1, "last": -1, "latest": -1, "twice": 2,
+}  # fmt: skip
+_NTH = "|".join((*_ORDINALS, "top", "best", "last", "latest", r"\d{1,6}(?:st|nd|rd|th)"))
+_N = "|".join((*_CARDINALS, r"\d{1,6}"))
+_CHANGE = "edit|change|request"
+_RESULT = "one|result|option|room|match|suggestion|plan"
+_PIECES = {
+    "{result}": rf"(?:(?:the )?(?P<nth>{_NTH})(?: (?:{_RESULT}))?|(?:(?:{_RESULT}|number|no\.?) ?)?#?(?P<n>{_N}))",
+    "{edit}": rf"(?:(?:the |my )?(?P<nth>{_NTH}) (?:{_CHANGE})|(?:{_CHANGE}) (?:number )?#?(?P<n>{_N}))",
+    "{list}": r"(?:(?:the|my|our) )?(?:short ?-?list|favou?rites)",
+    "{note}": r"(?:(?::| with (?:the |a )?note:?|,? note:?) ?(?P<note>.+))?",
+    "{n}": rf"(?P<n>{_N})",
+}
+_CLAUSE_END = re.compile(r"(?:[,;.!?]+ |\s[-–—]\s)(?:(?:and|but|then)\b ?)*|\s(?:(?:and|but|then)\s)+", re.IGNORECASE)
+_OPENING = re.compile(
+    r"(?:(?:ok(?:ay)?|no|nope|yes|hmm+|oh|oops|sorry|wait|actually|please|now|great|nice|good|thanks|right|just|and|"
+    r"let['’]?s|(?:can|could|shall) (?:you|we|i)|i['’]?d like to|i want to|i['’]?ll|we['’]?ll)\b[ ,.!]*)*",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    r"(?:[ ,]+(?:please|thanks|thank you|instead|then|now|after all)){0,3}[ .!?]{0,9}$", re.IGNORECASE
+)
+_SMALL_WORDS = frozenset(
+    words_of(
+        "the my our that those both old original it them and a what i said about for of on in thing part bit being"
+    )
+)
+_MOST_CLAUSES = 8
+
+
+def compiled(pattern: str) -> re.Pattern[str]:
+    """`pattern` may hold {result}, {edit}, {list}, {note} and {n}."""
+    return re.compile(re.sub(r"\{[a-z]+\}", lambda piece: _PIECES[piece[0]], pattern), re.IGNORECASE | re.ASCII)
+
+
+def openings(text: str) -> list[tuple[str, str]]:
+    """Each way to cut `text` into a possible command and the rest, the whole of it first."""
+    cuts = [(len(text), len(text)), *(end.span() for end in _CLAUSE_END.finditer(text))][:_MOST_CLAUSES]
+    return [(_CLOSING.sub("", _OPENING.sub("", text[:end], count=1), count=1), text[after:]) for end, after in cuts]
+
+
+def number_in(found: re.Match[str]) -> int:
+    """1 where none is given, and -1 for "the last"."""
+    word = (found.groupdict().get("nth") or found.groupdict().get("n") or "1").lower()
+    return _NUMBERS.get(word) or int(word.rstrip("stndrh"))
+
+
+def only_names(phrase: str, vocabulary: Vocabulary, also: frozenset[str] = frozenset()) -> bool:
+    """Whether nothing would be lost by reading just the vocabulary's names in the phrase."""
+    named = {word for each in mentions(phrase, vocabulary) for word in each.words}
+    return set(words_of(phrase)) <= named | _SMALL_WORDS | also
