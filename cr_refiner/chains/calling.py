@@ -38,7 +38,8 @@ class _Failed(Exception):
 class ModelCaller:
     """Asks one model. It is thread-safe, and a model's failure is a `Reply` with no value, never an exception.
 
-    `max_calls` caps the requests sent in this caller's life, with retries and repairs.
+    `max_calls` caps the requests sent in this caller's life, with retries and repairs. A reply that stayed invalid
+    is asked for again next time, unless `keep_invalid` says that it is a result too, as in a measurement.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class ModelCaller:
         cache: bool = True,
         max_calls: int | None = None,
         concurrency: int = 4,
+        keep_invalid: bool = False,
     ) -> None:
         if not isinstance(llm, BaseChatModel):
             raise InputError(f"a model is a LangChain chat model, such as chat_model(NAME), not {type(llm).__name__}")
@@ -61,6 +63,7 @@ class ModelCaller:
         self.usage = Usage()
         self._sender = Sender(llm, self.timeout)
         self._cache = ReplyCache(llm) if cache else None
+        self._keep_invalid = keep_invalid
         self._lock = threading.Lock()
         self._sent = self._failures_in_a_row = 0
         self._rest_until = 0.0
@@ -70,7 +73,7 @@ class ModelCaller:
         return model if isinstance(model, ModelCaller) else ModelCaller(model)
 
     def has_cached(self, question: Question[Any]) -> bool:
-        return self._cache is not None and self._cache.get(question) is not None
+        return self._from_cache(question) is not None
 
     def ask(self, question: Question[T], config: RunnableConfig | None = None) -> Reply[T]:
         steps = self._steps(question)
@@ -123,14 +126,16 @@ class ModelCaller:
         return (config or {}).get("max_concurrency") or self.concurrency
 
     def _steps(self, question: Question[T]) -> Steps[Reply[T]]:
-        stored = self._cache.get(question) if self._cache else None
-        if stored is not None and (reply := _reply(question, stored)).value is not None:
-            reply = replace(reply, usage=Usage(cached=1))
-        else:
-            reply = yield from self._ask_afresh(question)
+        reply = self._from_cache(question) or (yield from self._ask_afresh(question))
         with self._lock:
             self.usage += reply.usage
         return reply
+
+    def _from_cache(self, question: Question[T]) -> Reply[T] | None:
+        if self._cache is None or (stored := self._cache.get(question)) is None:
+            return None
+        reply = replace(_reply(question, stored), usage=Usage(cached=1))
+        return reply if reply.value is not None or self._keep_invalid else None
 
     def _ask_afresh(self, question: Question[T]) -> Steps[Reply[T]]:
         costs: list[Usage] = []
@@ -144,7 +149,7 @@ class ModelCaller:
         except _Failed as failure:
             return Reply(None, f"the model {failure}", usage := sum(costs, Usage()), usage)
         reply = _reply(question, exchange := Exchange(text, sum(costs, Usage())))
-        if self._cache and reply.value is not None:
+        if self._cache:
             self._cache.put(question, exchange)
         return reply
 
@@ -155,7 +160,7 @@ class ModelCaller:
             start = time.perf_counter()
             outcome = yield messages
             costs.append(Usage(calls=1, seconds=time.perf_counter() - start) + _tokens(outcome))
-            if isinstance(outcome, AIMessage) or hasattr(outcome, "completion"):
+            if isinstance(outcome, AIMessage) or getattr(outcome, "completion", None):
                 self._failures_in_a_row = 0
                 return _text(outcome)
             assert outcome is not None
@@ -205,12 +210,15 @@ def _advance(steps: Steps[Reply[T]], outcome: AIMessage | Exception | None) -> S
         return reply
 
 
-def _text(outcome: object) -> str:
-    if not isinstance(outcome, AIMessage):
-        return ""  # OpenAI's client raises on a reply that was cut off, with the completion attached.
-    if outcome.additional_kwargs.get("refusal") or outcome.response_metadata.get("stop_reason") == "refusal":
+def _text(outcome: Any) -> str:
+    # OpenAI's client raises on a reply that was cut off or filtered, with the completion attached.
+    if isinstance(outcome, AIMessage):
+        text, ending = text_of(outcome), outcome.response_metadata.get("stop_reason")
+    else:
+        text, ending = "", outcome.completion.choices[0].finish_reason
+    if ending in ("refusal", "content_filter") or getattr(outcome, "additional_kwargs", {}).get("refusal"):
         raise _Failed("refused to answer")
-    return text_of(outcome)
+    return text
 
 
 def _tokens(outcome: object) -> Usage:

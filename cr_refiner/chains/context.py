@@ -45,10 +45,12 @@ def kinds_named(text: str, vocabulary: Vocabulary) -> set[str]:
     return {each.name for each in mentions(text, vocabulary) if each.facet == "kind"}
 
 
-def furniture_list(room: Room | None, vocabulary: Vocabulary) -> str:
-    """Only its kinds: "double bed, 2 x nightstand"."""
-    kinds = Counter(_name(each.kind) for each in map(trait_reader(vocabulary), room.objects if room else ()))
-    return ", ".join(_counted(kinds)) or "none"
+def furniture_named(text: str, room: Room | None, vocabulary: Vocabulary) -> str:
+    """The room's kinds that `text` names, as the others lead a small model astray; if it names none, the whole room."""
+    roots = {vocabulary.kinds.root(kind) for kind in kinds_named(text, vocabulary)}
+    kinds = [each.kind for each in map(trait_reader(vocabulary), room.objects if room else ())]
+    named = Counter(_name(kind) for kind in kinds if vocabulary.kinds.root(kind) in roots)
+    return (", ".join(_counted(named)) or "none of these") if roots else room_text(room, vocabulary)
 
 
 def room_text(room: Room | None, vocabulary: Vocabulary, about: Collection[str] = ()) -> str:
@@ -123,5 +125,5 @@ def reading_values(text: str, reference: Room | None, vocabulary: Vocabulary) ->
         "edit": quoted(text),
         "glossary": glossary(text, vocabulary),
         "room": room_text(reference, vocabulary),
-        "furniture": furniture_list(reference, vocabulary),
+        "furniture": furniture_named(text, reference, vocabulary),
     }

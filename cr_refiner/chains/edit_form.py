@@ -24,7 +24,7 @@ class Place(Form):
 
 class Some(Form):
     kind: Sentence
-    looks: list[str] = []
+    looks: tuple[str, ...] = ()
     place: Place | None = None
     pick: Literal["left", "right", "largest", "smallest"] | None = None
     count: int | None = None
@@ -33,14 +33,14 @@ class Some(Form):
 class Restyle(Form):
     op: Literal["set", "avoid"]
     object: str | Some
-    looks: list[str]
+    looks: tuple[str, ...]
 
 
 class Match(Form):
     op: Literal["match"]
     object: str | Some
     source: Sentence
-    aspects: list[Aspect] = []
+    aspects: tuple[Aspect, ...] = ()
 
 
 class Resize(Form):
@@ -76,14 +76,14 @@ class Replace(Form):
     op: Literal["replace"]
     object: str | Some
     kind: Sentence
-    looks: list[str] = []
+    looks: tuple[str, ...] = ()
     count: int | None = None
 
 
 class Add(Form):
     op: Literal["add"]
     kind: Sentence
-    looks: list[str] = []
+    looks: tuple[str, ...] = ()
     count: int = 1
     place: Place | None = None
 

@@ -10,7 +10,7 @@ from cr_refiner.chains.calling import ModelCaller
 from cr_refiner.chains.context import quoted, reading_values
 from cr_refiner.chains.edit_form import EditForm
 from cr_refiner.chains.grounding import Grounded, ground
-from cr_refiner.chains.replies import Question, Reply, Usage
+from cr_refiner.chains.replies import FREE, Question, Reply, Usage
 from cr_refiner.edits.operations import Edit, Subject, check_edit_text
 from cr_refiner.edits.parser import parse_edit
 from cr_refiner.edits.phrasing import read_back
@@ -28,7 +28,7 @@ class EditReading:
     parser: str = "builtin"
     """It is "model" when a model's reading was used, in whole or in part."""
     notes: tuple[str, ...] = ()
-    usage: Usage = Usage()
+    usage: Usage = FREE
 
 
 class EditReader:

@@ -10,7 +10,7 @@ from cr_refiner.chains.calling import ModelCaller
 from cr_refiner.chains.context import reading_values
 from cr_refiner.chains.edit_reader import fallback_note
 from cr_refiner.chains.entity_form import EntityForm
-from cr_refiner.chains.replies import Question, Reply, Usage
+from cr_refiner.chains.replies import FREE, Question, Reply, Usage
 from cr_refiner.edits.operations import check_edit_text
 from cr_refiner.edits.parser import parse_edit
 from cr_refiner.prompts.loader import load_prompt
@@ -24,7 +24,7 @@ class EntityReading:
     entity: QueryEntity
     parser: str = "builtin"
     notes: tuple[str, ...] = ()
-    usage: Usage = Usage()
+    usage: Usage = FREE
 
 
 class EntityReader:

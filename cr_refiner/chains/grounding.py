@@ -93,7 +93,7 @@ class _Words:
         self._numbers += [number for number, word in enumerate(_NUMBERS) if word in self._words]
 
     def names_the_furniture_of(self, operation: Operation) -> bool:
-        kinds = [value for field, value in _values(operation) if field in _KIND_FIELDS]
+        kinds = [value for field, value in stated_values(operation) if field in _KIND_FIELDS]
         return all(kind == self._focus or self._words_for("kind", kind) for kind in kinds)
 
     def settled_by(self, operations: Sequence[Operation], sentence: "_Words") -> list[Operation]:
@@ -105,7 +105,7 @@ class _Words:
     def _explained_by(self, operation: Operation, sentence: "_Words") -> frozenset[str]:
         """None of its words, unless it spells the whole operation out. Its furniture may be named elsewhere."""
         explained = set(_ALSO_EXPLAINED.get(operation.op, ()))
-        for field, value in _values(operation):
+        for field, value in stated_values(operation):
             words = self._words_for(field, value)
             if words is not None and not words and not (field in _KIND_FIELDS and sentence is not self):
                 return frozenset()
@@ -133,11 +133,13 @@ class _Words:
         return mention.name == name or (mention.facet == "kind" and self._kinds.is_a(mention.name, name))
 
 
-def _values(part: BaseModel) -> Iterator[tuple[str, Any]]:
+def stated_values(part: BaseModel, leave_out: str = "") -> Iterator[tuple[str, Any]]:
     """Every value that an operation states, at any depth, with its field's name."""
     for field, value in part:
+        if field == leave_out:
+            continue
         if isinstance(value, BaseModel):
-            yield from _values(value)
+            yield from stated_values(value)
         elif field == "op" or value != type(part).model_fields[field].default:
             yield from ((field, each) for each in (value if isinstance(value, tuple) else [value]))
 
@@ -161,5 +163,7 @@ def _overlap(new: Operation, old: Operation, vocabulary: Vocabulary) -> bool:
     if not (kinds.is_a(new_kind, old_kind) or kinds.is_a(old_kind, new_kind)):
         return False
     if {new.op, old.op} <= {"set", "avoid"}:
-        return bool({field for field, _ in _values(new)} & {field for field, _ in _values(old)} & set(_NAME_FIELDS))
+        return bool(
+            {field for field, _ in stated_values(new)} & {field for field, _ in stated_values(old)} & set(_NAME_FIELDS)
+        )
     return new.op == old.op or bool({new.op, old.op} & {"remove", "replace", "add", "keep"})

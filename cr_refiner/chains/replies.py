@@ -33,6 +33,9 @@ class Usage:
         return asdict(self) | {"seconds": round(self.seconds, 3)}
 
 
+FREE = Usage()
+
+
 def _not_empty(text: str) -> str:
     if not text:
         raise ValueError("it is empty")
@@ -76,9 +79,9 @@ class Reply(Generic[T]):
     """None when the model failed."""
     failure: str | None = None
     """A clause such as "the model gave no reply within 60 s"."""
-    usage: Usage = Usage()
+    usage: Usage = FREE
     """What it cost now."""
-    first_usage: Usage = Usage()
+    first_usage: Usage = FREE
     """What it cost when it was first asked, which differs from `usage` for a reply from the cache."""
 
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from cr_refiner.chains.calling import ModelCaller
 from cr_refiner.chains.context import comparison_values, quoted
-from cr_refiner.chains.replies import Form, Question, Reply, Usage
+from cr_refiner.chains.replies import FREE, Form, Question, Reply, Usage
 from cr_refiner.prompts.loader import load_prompt
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.vocabulary import Vocabulary
@@ -31,7 +31,7 @@ class Verdicts:
     """One for each candidate; or None if any call failed, since a room with no verdict would lose unfairly."""
     rationales: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    usage: Usage = Usage()
+    usage: Usage = FREE
 
 
 class Verifier:

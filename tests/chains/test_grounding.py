@@ -1,0 +1,94 @@
+import pytest
+
+from cr_refiner.chains.edit_form import EditForm
+from cr_refiner.chains.grounding import ground
+from cr_refiner.edits.operations import Edit, Subject
+from cr_refiner.rooms.vocabulary import default_vocabulary
+
+MARBLE_TABLE = {"op": "set", "object": "coffee table", "looks": ["marble"]}
+BLUE_SOFA = {"op": "set", "object": "sofa", "looks": ["blue"]}
+NO_SOFA = {"op": "remove", "object": "sofa"}
+
+
+def edit_of(*operations):
+    return EditForm(operations=operations).to_edit(default_vocabulary())
+
+
+@pytest.fixture
+def merged(room):
+    def merged(text, model, *, read=(), left=None, focus=None):
+        builtin = Edit(operations=edit_of(*read).operations, unsupported=left or (text,))
+        return ground(builtin, edit_of(*model), text, room, default_vocabulary(), focus).edit
+
+    return merged
+
+
+@pytest.mark.parametrize(
+    ("text", "operation"),
+    [
+        ("marble is what I fancy for that coffee table", MARBLE_TABLE),
+        ("blue, the settee shall be", BLUE_SOFA),
+        ("the couch, gone", NO_SOFA),
+        ("leather? not for this sofa", {"op": "avoid", "object": "sofa", "looks": ["leather"]}),
+        ("a theremin is what I would add", {"op": "add", "kind": "theremin"}),
+        ("six people the sofa must seat", {"op": "seats", "object": "sofa", "people": 6}),
+        (
+            "behind the sofa, put the armchair",
+            {"op": "move", "object": "armchair", "place": {"relation": "behind", "anchor": "sofa"}},
+        ),
+    ],
+)
+def test_what_the_words_spell_out_becomes_a_requirement(merged, text, operation):
+    assert merged(text, [operation]) == edit_of(operation)
+
+
+@pytest.mark.parametrize(
+    ("text", "operation"),
+    [
+        ("remove the cat from the sofa", NO_SOFA),
+        ("a blue sofa with a dog on it", BLUE_SOFA),
+        ("not a blue sofa", BLUE_SOFA),
+        ("a blue sofa", {"op": "avoid", "object": "sofa", "looks": ["blue"]}),
+        ("a blue velvet sofa", BLUE_SOFA),
+        ("a sofa the colour of the sea", BLUE_SOFA),
+        ("the sofa swallows the room", {"op": "resize", "object": "sofa", "to": "smaller"}),
+        ("sofa for six people", {"op": "seats", "object": "sofa", "people": 8}),
+        ("let it snow", {"op": "set", "object": "room", "looks": ["white"]}),
+        ("a blue sofa and the armchair", BLUE_SOFA),
+    ],
+)
+def test_a_guess_is_only_a_preference_and_the_request_stays_unsupported(merged, text, operation):
+    edit = merged(text, [operation])
+    assert edit.unsupported == (text,)
+    assert edit.operations == edit_of({"op": "prefer", "change": operation}).operations
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("a dog on the sofa", []),
+        ("a dog on the sofa", [MARBLE_TABLE]),
+        ("a dog on the sofa", [{"op": "add", "kind": "rug"}]),
+        ("a dog on the sofa", [{"op": "move", "object": "sofa", "place": {"relation": "near", "anchor": "door"}}]),
+        ("remove the dog", [{"op": "remove", "object": "dog"}]),
+    ],
+)
+def test_furniture_that_the_text_or_the_room_lacks_is_dropped(merged, text, model):
+    assert merged(text, model) == Edit(unsupported=(text,))
+
+
+def test_the_built_in_operations_stay_whatever_the_model_says(merged):
+    wrong = [NO_SOFA, {"op": "set", "object": "three seater", "looks": ["red"]}]
+    edit = merged("a blue sofa, remove the red cat", wrong, read=[BLUE_SOFA], left=["remove the red cat"])
+    assert edit == Edit(operations=edit_of(BLUE_SOFA).operations, unsupported=["remove the red cat"])
+
+
+def test_each_phrase_is_settled_on_its_own(merged):
+    left = ["marble for the coffee table", "a sea view"]
+    edit = merged(" and ".join(left), [MARBLE_TABLE], left=left)
+    assert edit == Edit(operations=edit_of(MARBLE_TABLE).operations, unsupported=["a sea view"])
+
+
+def test_it_means_the_focus(merged):
+    assert merged("blue it shall be", [BLUE_SOFA], focus=Subject(kind="sofa")) == edit_of(BLUE_SOFA)
+    assert merged("blue it shall be", [BLUE_SOFA]).operations == ()
