@@ -1,0 +1,45 @@
+"""The built-in parser, which needs no model.
+
+Words are tagged from word lists, gathered into noun phrases, and cut into clauses. Each clause gives frames, one for
+each object; each frame gives wishes; and the wishes that stand become the edit.
+"""
+
+from cr_refiner.edits.operations import MAX_OPERATIONS, Edit, Subject, check_edit_text
+from cr_refiner.edits.parser.clauses import split_clauses
+from cr_refiner.edits.parser.frames import frames_of
+from cr_refiner.edits.parser.lexicon import lexicon_of
+from cr_refiner.edits.parser.measures import read_measures
+from cr_refiner.edits.parser.nouns import gather_nouns
+from cr_refiner.edits.parser.reader import Reader
+from cr_refiner.edits.parser.scene import Scene
+from cr_refiner.edits.parser.senses import settle_senses
+from cr_refiner.edits.parser.tagger import tag
+from cr_refiner.edits.parser.wishes import reconcile
+from cr_refiner.rooms.room import Room
+from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
+
+__all__ = ["parse_edit"]
+
+
+def parse_edit(
+    text: str, reference: Room | None = None, vocabulary: Vocabulary | None = None, *, focus: Subject | None = None
+) -> Edit:
+    """The edit that `text` asks for. `focus` is what "it", or a bare fragment such as "actually blue", is about."""
+    text = check_edit_text(text)
+    vocabulary = vocabulary or default_vocabulary()
+    scene = Scene(reference, vocabulary)
+    tokens = settle_senses(read_measures(tag(text, lexicon_of(vocabulary), scene.own_kinds)))
+    reader = Reader(text, frames_of(split_clauses(gather_nouns(tokens)), vocabulary), scene, focus)
+    reader.read()
+    wishes = reconcile(reader.wishes, scene)
+    operations = tuple(wish.operation for wish in wishes if wish.operation)
+    unsupported = tuple(wish.words for wish in wishes if not wish.operation)
+    if len(operations) > MAX_OPERATIONS:
+        unsupported += (f"the changes after the first {MAX_OPERATIONS}",)
+    if not operations and not unsupported:
+        unsupported = (text,)
+    return Edit(
+        operations=operations[:MAX_OPERATIONS],
+        unsupported=unsupported,
+        questions=tuple(dict.fromkeys(reader.questions)),
+    )

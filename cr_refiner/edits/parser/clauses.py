@@ -1,0 +1,177 @@
+"""Cuts a sentence into clauses, and tells requests from remarks and wanted values from old ones."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cr_refiner.edits.parser.tokens import BREAKS, COMMANDS, LOOKS, QUALITIES, WISHES, Noun, Polarity, Token, at
+
+Stance = Literal["request", "fragment", "remark", "reason"]
+
+_ASKING = COMMANDS | WISHES | {"gone", "up", "down"}
+_TELLING = frozenset({"is", "speaker", "dislike", "fond", "there_is", "cure"})
+_SUBJECTS = frozenset({"speaker", "noun", "which"})
+_TURNS_OLD = frozenset({"old", "dislike", "too", "was"})
+_TURNS_BANNED = frozenset({"not", "except", "without", "no", "less"})
+_TURNS_WANTED = COMMANDS - {"remove"} | {"more", "instead", "want"}
+_LEADS = frozenset(
+    {"to", "for", "with", "of", "in", "on", "by", "from", "as", "prep", "like", "is", "be", "old", "not", "except"}
+    | {"without", "have", "there_is", "where", "than", "dislike", "fond", "match", "relation", "too", "made", "only"}
+    | {"bound", "lack", "less", "more", "was", "or", "seats", "up", "down"}
+    | COMMANDS
+    | WISHES
+)
+_CLEARS_LEAD = frozenset({"noun", "unknown", "speaker", "cure"}) | QUALITIES
+
+
+@dataclass(slots=True)
+class Clause:
+    link: str
+    """The tag of the break before it."""
+    tokens: list[Token] = field(default_factory=list)
+    tags: set[str] = field(default_factory=set)
+    stance: Stance = "fragment"
+
+
+def split_clauses(tokens: list[Token]) -> list[Clause]:
+    clauses = [Clause("stop")]
+    for index, token in enumerate(tokens):
+        clause = clauses[-1]
+        if token.tag in BREAKS:
+            if _joins_values(tokens, index):
+                continue
+            if clause.tokens:
+                clauses.append(Clause(token.tag))
+            elif token.tag != "comma" and clause.link not in ("if", "because"):
+                clause.link = token.tag
+            continue
+        if clause.tokens and (link := _unmarked_break(clause, tokens, index)):
+            clauses.append(clause := Clause(link))
+        clause.tokens.append(token)
+        clause.tags.add(token.tag)
+    clauses = [clause for clause in clauses if clause.tokens]
+    for index, clause in enumerate(clauses):
+        _demote_idle_verbs(clause)
+        clause.stance = _stance(clause, clauses[index - 1] if index else None)
+        _mark_polarity(clause)
+    return clauses
+
+
+def _joins_values(tokens: list[Token], index: int) -> bool:
+    """Whether a comma or "and" is inside a list or a range: "blue, green or red", "between 140 and 160 cm"."""
+    before, after = at(tokens, index - 1), at(tokens, index + 1)
+    if tokens[index].tag not in ("comma", "and"):
+        return False
+    if before.tag in ("length", "area", "number") and at(tokens, index - 2).value == "between":
+        return True
+    return after.tag == "or" or (before.tag in LOOKS and after.tag == before.tag and at(tokens, index + 2).tag != "is")
+
+
+def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
+    """The break that hurried typing leaves out ("sofa is grey i want it blue"), or that opens a purpose."""
+    token, before, following = tokens[index], tokens[index - 1], at(tokens, index + 1)
+    if token.tag == "speaker" and token.words in ("i", "we") and before.tag not in WISHES | {"be", "is", "where"}:
+        if before.tag in ("fond", "dislike", "unknown", "which") or "noun" not in clause.tags:
+            return "comma" if "noun" in clause.tags and following.tag in WISHES else ""
+        return "comma" if following.tag in WISHES or len(clause.tokens) > 2 else ""
+    if "noun" not in clause.tags:
+        return ""
+    if token.tag == "to" and following.tag in ("unknown", "make", "provide", "add", "keep", "put", "seats", "cure"):
+        hangs_on_a_wish = before.tag in WISHES | {"is"} or (isinstance(before, Noun) and before.definite)
+        return "because" if not hangs_on_a_wish or clause.tags & (COMMANDS - {"keep"}) else ""
+    if (
+        token.tag in COMMANDS
+        and token.words.endswith("ing")
+        and before.tag not in WISHES | {"is", "be", "of", "speaker"}
+    ):
+        return "comma" if token.tag == "keep" else "because" if token.tag in ("make", "provide") else ""
+    follows_a_thought = before.tag in QUALITIES | {"noun", "gone", "fine", "praise", "length"}
+    if token.tag in COMMANDS and follows_a_thought and following.tag == "noun" and _is_bare_verb(token):
+        return "comma"
+    if isinstance(token, Noun) and token.determiner == "no" and follows_a_thought:
+        return "comma"
+    return ""
+
+
+def _is_bare_verb(token: Token) -> bool:
+    verb = token.words.partition(" ")[0]
+    return verb.isalpha() and (verb.endswith("ss") or not verb.endswith(("s", "ed", "ing")))
+
+
+def _demote_idle_verbs(clause: Clause) -> None:
+    """A verb with a subject and no wish before it only reports: "the bed makes me sad", "I put my keys there"."""
+    has_subject = False
+    for index, token in enumerate(clause.tokens):
+        if token.tag in WISHES or clause.link == "if":
+            return
+        if token.tag in COMMANDS and has_subject:
+            following = at(clause.tokens, index + 1)
+            acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it")
+            if token.tag in ("make", "provide", "put", "keep") and token.words.partition(" ")[0].endswith("s"):
+                token.tag = "is"
+            elif following.tag in ("noun", "speaker") and not acts_on_an_object and token.tag != "swap":
+                token.tag = "is"
+            elif token.tag in ("make", "put") and at(clause.tokens, index - 1).tag in ("speaker", "is"):
+                token.tag = "unknown" if not token.words.endswith("ing") else token.tag
+            clause.tags = {each.tag for each in clause.tokens}
+        has_subject = has_subject or token.tag in _SUBJECTS
+
+
+def _stance(clause: Clause, previous: Clause | None) -> Stance:
+    tags = clause.tags
+    if clause.link == "because" or (clause.link == "so" and _is_purpose(clause)):
+        return "request" if "want" in tags and clause.tokens[0].tag != "to" else "reason"
+    if tags & _ASKING or clause.link == "if":
+        return "request"
+    if tags & _TELLING or "was" in tags:
+        carries_on = clause.link == "and" and previous and previous.stance == "request" and "were" in _words(clause)
+        return "request" if carries_on else "remark"
+    if previous and previous.stance in ("remark", "reason") and clause.link == "and" and "noun" not in tags:
+        return previous.stance
+    return "remark" if sum(token.tag == "unknown" for token in clause.tokens) > 2 else "fragment"
+
+
+def _words(clause: Clause) -> list[str]:
+    return [token.words for token in clause.tokens]
+
+
+def _is_purpose(clause: Clause) -> bool:
+    """Tells "so I can read in bed" from "so I want a lamp"."""
+    if clause.tokens[0].tag not in ("speaker", "noun", "there_is") or clause.tags & {"want", "should", "gone"}:
+        return False
+    return bool(clause.tags & {"speaker", "is", "there_is", "unknown", "can", "not"}) and "would" not in clause.tags
+
+
+def _mark_polarity(clause: Clause) -> None:
+    polarity: Polarity = "wanted"
+    lead, negated = "", False
+    last_to = max((i for i, token in enumerate(clause.tokens) if token.tag in ("to", "swap")), default=-1)
+    for index, token in enumerate(clause.tokens):
+        tag = token.tag
+        if tag in _TURNS_OLD or (tag == "from" and index < last_to) or (tag == "than" and "length" not in clause.tags):
+            polarity = "banned" if tag == "too" and negated else "old"
+        elif tag in _TURNS_BANNED or tag == "remove":
+            polarity, negated = "banned", tag == "not"
+        elif tag == "to" and at(clause.tokens, index + 1).tag in ("be", "have", "unknown") and polarity != "wanted":
+            pass
+        elif (tag in _TURNS_WANTED and not negated) or tag in ("to", "where") or (tag == "for" and lead != "old"):
+            polarity, negated = "wanted", False
+        elif tag in ("should", "would", "with") and polarity == "old":
+            polarity = "wanted"
+        token.polarity, token.lead = polarity, lead
+        if isinstance(token, Noun):
+            _mark_modifiers(token)
+        if tag in _LEADS:
+            lead = tag
+        elif tag in _CLEARS_LEAD:
+            if tag != "unknown" and lead == "less":
+                polarity = "wanted"
+            lead = "" if tag != "unknown" or lead not in ("is", "be", "too") else lead
+
+
+def _mark_modifiers(noun: Noun) -> None:
+    if noun.determiner == "no":
+        noun.polarity = "banned"
+    lead = ""
+    for modifier in noun.modifiers:
+        modifier.polarity, modifier.lead = "banned" if lead == "less" else noun.polarity, lead or noun.lead
+        lead = modifier.tag if modifier.tag in ("less", "more", "or") else ""

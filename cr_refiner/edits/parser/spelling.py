@@ -1,0 +1,86 @@
+"""Typos, shorthand and contractions, turned into the words of the lexicon."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from cr_refiner.rooms.words import plain, singular
+
+_CONTRACTION = re.compile(r"(n't|'d|'ll|'m|'re|'ve|'s)$")
+_IN_FULL = {"n't": "not", "'d": "would", "'ll": "will", "'m": "am", "'re": "are", "'ve": "have", "'s": "'s"}
+_DRAWN_OUT = re.compile(r"(.)\1{2,}")
+_LONGEST_WORD = 24
+
+
+class Speller:
+    """Repairs only what is no English word, so "bead" never becomes a bed. Earlier `phrases` win ties."""
+
+    def __init__(self, phrases: Iterable[str], shorthand: Mapping[str, str]) -> None:
+        self._known = dict.fromkeys(" ".join(phrases).split())
+        self._shorthand = {
+            short: tuple(full.split()) for full, listed in shorthand.items() for short in listed.split()
+        }  # fmt: skip
+        self._by_initial: dict[str, list[str]] = {}
+        for word in self._known:
+            self._by_initial.setdefault(word[0], []).append(word)
+        self.read = lru_cache(maxsize=16_384)(self._read)
+
+    def _read(self, typed: str) -> tuple[tuple[str, str], ...]:
+        """Each word that `typed` stands for, and its singular."""
+        word = typed.lower().replace("’", "'")
+        if word in self._shorthand:
+            words = self._shorthand[word]
+        elif (ending := _CONTRACTION.search(word)) and ending.start():
+            words = (*self._repair(word[: ending.start()], typed), _IN_FULL[ending[0]])
+        else:
+            words = self._repair(word, typed)
+        return tuple((each, each if each == "'s" else singular(each)) for each in words)
+
+    def _repair(self, word: str, typed: str) -> tuple[str, ...]:
+        word = plain(word) or word
+        if word in self._shorthand:
+            return self._shorthand[word]
+        if singular(word) in self._known or not word.isalpha() or len(word) > _LONGEST_WORD or is_english(word):
+            return (word,)
+        for shorter in (_DRAWN_OUT.sub(r"\1\1", word), _DRAWN_OUT.sub(r"\1", word)):
+            if singular(shorter) in self._known:
+                return (shorter,)
+        if word.endswith("ish") and word[:-3] in self._known:
+            return (word[:-3],)
+        # A capital marks a name (Kyoto, Picasso), which is less likely a slip of two letters.
+        slips = 2 if len(word) >= 8 or (len(word) == 7 and typed.islower()) else 1
+        return self._nearest(word, 1) or self._halves(word) or self._nearest(word, slips) or (word,)
+
+    def _nearest(self, word: str, slips: int) -> tuple[str, ...]:
+        stem = singular(word)
+        candidates = self._by_initial.get(word[0], [])
+        if len(word) <= 3:
+            candidates = [each for each in candidates if sorted(each) == sorted(word)]
+        elif len(word) >= 6 and slips == 1:
+            candidates = list(self._known)
+        for form in dict.fromkeys((stem, word)):
+            if found := process.extract(form, candidates, scorer=OSA.distance, score_cutoff=slips, limit=None):
+                # Fingers drop and swap letters more often than they add or change them.
+                best = min(found, key=lambda each: (each[1], not set(form) <= set(each[0]), each[2]))[0]
+                return (best + "s" if form != word and singular(best + "s") == best else best,)
+        return ()
+
+    def _halves(self, word: str) -> tuple[str, ...]:
+        for cut in range(3, len(word) - 3):
+            if word[:cut] in self._known and singular(word[cut:]) in self._known:
+                return word[:cut], word[cut:]
+        return ()
+
+
+def is_english(word: str) -> bool:
+    return len(word) < 3 or singular(word) in _english()
+
+
+@cache
+def _english() -> frozenset[str]:
+    text = (Path(__file__).with_name("words") / "english.txt").read_text(encoding="utf-8")
+    return frozenset(text[text.index("\n", text.rindex("#")) :].split())

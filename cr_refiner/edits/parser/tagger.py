@@ -1,0 +1,76 @@
+"""Text to tagged phrases, by longest match."""
+
+import re
+from collections.abc import Collection
+
+from cr_refiner.edits.parser.lexicon import Lexicon
+from cr_refiner.edits.parser.tokens import Token
+
+_PIECE = re.compile(
+    r"""
+      (?P<number> \d{1,3}(?:,\d{3})+(?!\d) | \d+(?:[.,]\d+)? | (?<![\w.])\.\d+ )
+    | (?P<word> \b[wW]/[oO]?(?![a-zA-Z]{2}) | \b[wW]/ | \bb/c\b | \b(?:e\.g|i\.e|approx|max|min|incl|sq)\.
+              | [^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*(?:['’][^\W\d_]+)? )
+    | (?P<range> (?<=\d)\ ?[-–]\ ?(?=\d) | (?<=\d[m"'])[-–](?=\d) | (?<=\dcm)[-–](?=\d) )
+    | (?P<arrow> [-=]{1,3}> | [→⇒➜➔➡] )
+    | (?P<dash> (?<!\w)-+(?=\s) | (?<=\w)-(?=\s) | -{2,} | [–—] )
+    | (?P<minus> (?<!\S)-(?=[^\W_]) )
+    | (?P<stop> [.!?;…\n]+ )
+    | (?P<comma> [,()\[\]|•] )
+    | (?P<symbol> [<>]=? | '' | [:+&/=%~'"’”′″≤≥×$£€@] )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MARKS = {"range": "to", "arrow": "swap", "dash": "colon", "minus": "remove", "stop": "stop", "comma": "comma"}
+_SYMBOLS = {"/": "or", ":": "colon"}
+_THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
+_YIELDING = ("unknown", "being", "thing", "abstract")
+
+
+def tag(text: str, lexicon: Lexicon, own_kinds: Collection[str] = ()) -> list[Token]:
+    """The phrases of `text`. `own_kinds` are the reference's categories that the vocabulary lacks."""
+    stems, tokens = _words(text, lexicon)
+    phrases, openings = lexicon.phrases, lexicon.openings
+    tagged, start = [], 0
+    while start < len(stems):
+        token, phrase, end = tokens[start], stems[start], start + 1
+        meaning, reach = phrases.get(phrase), end
+        while reach < len(stems) and phrase in openings:
+            reach += 1
+            if stems[reach - 1] == "'s":  # Phrases are listed without it: a kid's bed is a kid bed.
+                continue
+            phrase = f"{phrase} {stems[reach - 1]}"
+            if phrase in phrases:
+                meaning, end = phrases[phrase], reach
+        for kind in own_kinds:
+            length = kind.count(" ") + 1
+            outranks = length > end - start or (length == end - start and (not meaning or meaning[0] in _YIELDING))
+            if outranks and " ".join(stems[start : start + length]) == kind:
+                meaning, end = ("kind", kind), start + length
+        if meaning:
+            token.tag, token.value = meaning
+        if end > start + 1:
+            token.plural = token.plural if "of" in stems[start:end] else tokens[end - 1].plural
+            token.end, token.words = tokens[end - 1].end, " ".join(each.words for each in tokens[start:end])
+        tagged.append(token)
+        start = end
+    return tagged
+
+
+def _words(text: str, lexicon: Lexicon) -> tuple[list[str], list[Token]]:
+    stems: list[str] = []
+    tokens: list[Token] = []
+    for piece in _PIECE.finditer(text):
+        group, typed = piece.lastgroup or "", piece[0]
+        start, end = piece.span()
+        if group == "word":
+            for word, stem in lexicon.speller.read(typed):
+                stems.append(stem)
+                tokens.append(Token("unknown", "", start, end, word, 0.0, word != stem))
+        elif group == "number":
+            stems.append(typed)
+            tokens.append(Token("number", "", start, end, typed, float(_THOUSANDS.sub("", typed).replace(",", "."))))
+        else:
+            stems.append(typed if group == "symbol" else "")
+            tokens.append(Token(_MARKS.get(group) or _SYMBOLS.get(typed, "filler"), "", start, end, typed.strip()))
+    return stems, tokens

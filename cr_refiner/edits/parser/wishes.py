@@ -1,0 +1,157 @@
+"""What each clause may be asking for, and the choice among them: a remedy outranks the complaint that led to it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from cr_refiner.edits.operations import (
+    Add,
+    Avoid,
+    Count,
+    Keep,
+    Limit,
+    Looks,
+    Move,
+    Operation,
+    Remove,
+    Replace,
+    Resize,
+    Seats,
+    SetLooks,
+)
+from cr_refiner.edits.parser.scene import Scene
+
+_FACETS = ("styles", "materials", "colors")
+_CHANGED_BY = {"width": ("wider", "narrower"), "height": ("taller", "lower"), "depth": ("deeper", "shallower")}
+
+
+class Strength(IntEnum):
+    GUESSED = 0
+    """Stands only if the text says nothing else: "I keep tripping over the stool"."""
+    IMPLIED = 1
+    """Stands if nothing else is said about that object: "I hate the stool"."""
+    SUGGESTED = 2
+    """A new value in a remark: "my heart says blue"."""
+    ASKED = 3
+
+
+@dataclass(slots=True)
+class Wish:
+    operation: Operation | None
+    """None for a request that no operation carries; then `words` is that request."""
+    strength: Strength
+    kind: str | None = None
+    words: str = ""
+    insistent: bool = False
+    """A complaint that a change of looks would not cure ("far too narrow"), or a correction ("no, green")."""
+
+
+def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
+    """The wishes that stand."""
+    changes = [wish for wish in wishes if not isinstance(wish.operation, Keep)]
+    if any(wish.strength > Strength.GUESSED for wish in changes):
+        wishes = [wish for wish in wishes if wish.strength > Strength.GUESSED]
+    elif changes:
+        best = min(changes, key=_doubt)
+        wishes = [wish for wish in wishes if wish is best or wish not in changes]
+    if len(wishes) < 2:
+        return wishes
+    by_root: dict[str | None, list[Wish]] = {}
+    for wish in wishes:
+        by_root.setdefault(wish.kind and scene.vocabulary.kinds.root(wish.kind), []).append(wish)
+    dropped = {
+        id(wish)
+        for group in by_root.values()
+        for wish in group
+        if any(
+            other is not wish and scene.is_related(wish.kind, other.kind) and _yields(wish, other) for other in group
+        )
+    }
+    return _merged([wish for wish in wishes if id(wish) not in dropped and not _is_a_reason(wish, wishes)])
+
+
+def _doubt(wish: Wish) -> int:
+    order = (Replace, Move, Resize, Limit, Count, SetLooks, Add, Avoid, Remove)
+    return order.index(type(wish.operation)) if type(wish.operation) in order else len(order) + (not wish.operation)
+
+
+def _yields(wish: Wish, other: Wish) -> bool:
+    """Whether `other`, which is about the same object, makes `wish` idle."""
+    mine, theirs = wish.operation, other.operation
+    if mine is None or theirs is None:
+        return mine is None and theirs is not None and wish.strength < other.strength and wish.kind is not None
+    if isinstance(theirs, Keep):
+        return isinstance(mine, Remove) and wish.strength < Strength.ASKED
+    if theirs.soft and not mine.soft:
+        return isinstance(mine, Remove) and wish.strength < other.strength
+    if isinstance(mine, Keep):
+        return not (mine.exact and isinstance(theirs, Move | Count | Add))
+    if wish.strength < other.strength:
+        return not (wish.insistent and isinstance(theirs, SetLooks | Avoid))
+    if isinstance(mine, Remove):
+        is_whole = mine.subject == type(mine.subject)(kind=mine.subject.kind)
+        said_again = isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
+        return said_again and (is_whole or mine.subject == getattr(theirs, "subject", None))
+    if isinstance(mine, Avoid) and isinstance(theirs, SetLooks):
+        return all(getattr(theirs.looks, facet) for facet in (*_FACETS, "features") if getattr(mine.looks, facet))
+    if isinstance(mine, Resize) and isinstance(theirs, Limit):
+        return mine.to in ("larger", "smaller", *_CHANGED_BY[theirs.dimension])
+    if isinstance(mine, Resize) and isinstance(theirs, Resize):
+        return mine.to in ("larger", "smaller") and theirs.to not in ("larger", "smaller") and not wish.insistent
+    if isinstance(mine, Add | Count) and isinstance(theirs, Count):
+        return theirs.at_least == theirs.at_most and not (isinstance(mine, Count) and mine.at_least == mine.at_most)
+    return isinstance(mine, Resize) and isinstance(theirs, Replace | Count | Seats) and wish.strength < Strength.ASKED
+
+
+def _is_a_reason(wish: Wish, wishes: list[Wish]) -> bool:
+    """Whether a wish about the room at large only explains another: "I want it Nordic, so a Nordic bed"."""
+    operation = wish.operation
+    if isinstance(operation, SetLooks) and operation.subject.kind is None:
+        names = {name for facet in _FACETS for name in getattr(operation.looks, facet)}
+        others = [getattr(other.operation, "looks", None) for other in wishes if other.kind is not None]
+        repeated = any(names & {*looks.styles, *looks.materials, *looks.colors} for looks in others if looks)
+        return repeated and not wish.insistent
+    if isinstance(operation, Add) and wish.strength == Strength.IMPLIED:
+        return any(isinstance(other.operation, Add | Replace) and other.strength > wish.strength for other in wishes)
+    if wish.kind is None and wish.strength < Strength.ASKED:
+        return any(other.strength > wish.strength or other.kind for other in wishes if other is not wish)
+    return False
+
+
+def _merged(wishes: list[Wish]) -> list[Wish]:
+    """Says each thing once: looks for one object are joined, and of two rival values the first or the corrected."""
+    merged: list[Wish] = []
+    firsts: dict[object, Wish] = {}
+    for wish in wishes:
+        operation = wish.operation
+        key = _topic(operation) if operation else wish.words
+        if (first := firsts.setdefault(key, wish)) is wish:
+            merged.append(wish)
+        elif isinstance(operation, SetLooks) and isinstance(first.operation, SetLooks):
+            weak, strong = (first.operation, operation) if wish.insistent else (operation, first.operation)
+            first.operation = operation.model_copy(update={"looks": overlaid(weak.looks, strong.looks)})
+        elif isinstance(operation, Limit) and isinstance(first.operation, Limit):
+            bounds = operation.model_dump(include={"at_least", "at_most"}, exclude_none=True)
+            first.operation = first.operation.model_copy(update=bounds)
+        elif not isinstance(operation, Add | Resize) or (isinstance(operation, Add) and operation.place):
+            first.operation = operation
+    return merged
+
+
+def _topic(operation: Operation) -> object:
+    if isinstance(operation, Add):
+        return operation.op, operation.kind, operation.looks, operation.soft
+    detail = getattr(operation, "dimension", None) or getattr(operation, "to", None) or getattr(operation, "mood", None)
+    if isinstance(operation, Move):
+        return operation.op, operation.subject, operation.place.anchor or operation.place.relation
+    if isinstance(operation, Avoid):
+        return operation
+    return operation.op, getattr(operation, "subject", None), operation.soft, detail
+
+
+def overlaid(under: Looks, over: Looks) -> Looks:
+    return Looks(
+        styles=over.styles or under.styles,
+        materials=over.materials or under.materials,
+        colors=over.colors or under.colors,
+        features=tuple(dict.fromkeys(under.features + over.features)),
+    )
