@@ -31,10 +31,9 @@ def solve_with_pot(costs: Floats, settings: PaperSettings) -> float:
     if settings.solver == "balanced":
         plan = ot.sinkhorn(source, targets, matrix, settings.epsilon)
     else:
-        # POT's entropy is Shannon's plus the plan's mass; epsilon on every cost takes that mass out again.
-        plan = ot.sinkhorn_unbalanced(
-            source, targets, matrix + settings.epsilon, settings.epsilon, (settings.tau, 0), reg_type="entropy"
-        )
+        # POT's KL from a plan of ones is minus Shannon's entropy, less the mass; epsilon on each cost puts that back.
+        epsilon, slack = settings.epsilon, (settings.tau, 0)
+        plan = ot.sinkhorn_unbalanced(source, targets, matrix + epsilon, epsilon, slack, c=np.ones_like(matrix))
     return float((plan * matrix).sum())
 
 
