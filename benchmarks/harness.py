@@ -52,4 +52,9 @@ def scan_seconds(size: int) -> float:
     index = faiss.IndexFlatIP(768)
     while index.ntotal < size:
         index.add(block[: size - index.ntotal])
-    return median_seconds(lambda: index.search(block[:1], 10), repeats=9 if size > 100_000 else 99)
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)  # One query is one thread's work on both sides, and FAISS is fastest so.
+    try:
+        return median_seconds(lambda: index.search(block[:1], 10), repeats=9 if size > 100_000 else 99)
+    finally:
+        faiss.omp_set_num_threads(threads)

@@ -1,5 +1,6 @@
 """The `cr-refiner` command."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -49,6 +50,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A tick that the console's code page lacks is no reason to stop.
     try:
         app(prog_name="cr-refiner")
     except (CRRefinerError, OSError) as error:

@@ -122,10 +122,8 @@ def _relabel(draft: Draft, piece: Piece, changes: dict[str, str | None], feature
     labels: dict[str, str | None] = {}
     words = list(features)
     for facet, tree in (("color", vocabulary.colors), ("style", vocabulary.styles), ("material", vocabulary.materials)):
-        if facet in changes:
-            name = (new := changes[facet]) and canonical(tree, new)
-        else:
-            name = getattr(traits, facet)
+        name = changes.get(facet, getattr(traits, facet))
+        name = name and canonical(tree, name)
         old = getattr(thing, facet)
         labels[facet] = old if name and old and tree.resolve(old) == name else name and label_of(tree, name)
         words += [name] if name else []

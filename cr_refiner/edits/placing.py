@@ -43,7 +43,7 @@ def require_either_side(draft: Draft, chosen: Chosen, selector: Selector, place:
 
 
 def set_down(draft: Draft, pieces: list[Piece], place: Placement) -> bool:
-    """Puts the pieces in one spot that suits `place`; any other such spot ranks as well. False if it names no anchor."""
+    """Puts the pieces in one spot that suits `place`; any other ranks as well. False if it names no anchor."""
     if not place.anchor and not _is_to_walls(place):
         draft.unresolved.append(f"{place.relation.replace('_', ' ')}, with nothing named to go by")
         return False

@@ -1,7 +1,7 @@
 """From a stream of rooms to everything that a library holds."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, pairwise
 from typing import IO
 
 import msgspec
@@ -44,7 +44,7 @@ def build_arrays(rooms: Iterable[Room], vocabulary: Vocabulary, lines: IO[bytes]
     arrays["type_text"], arrays["type_starts"] = pack(map(str.encode, builder.type_names))
     order = sorted(range(len(ids)), key=ids.__getitem__)
     if len(set(ids)) < len(ids):
-        first, second = next((a, b) for a, b in zip(order, order[1:], strict=False) if ids[a] == ids[b])
+        first, second = next((a, b) for a, b in pairwise(order) if ids[a] == ids[b])
         raise InputError(f'rooms {first + 1} and {second + 1} have the same id, "{ids[first]}"; each needs its own')
     arrays["id_order"] = np.array(order, np.int32)
     arrays["id_ranks"] = arrays["id_order"].argsort().astype(np.int32)

@@ -23,7 +23,7 @@ class Explainer:
                 None if "style" in piece.open else piece.traits.style,
                 None if "material" in piece.open else piece.traits.material,
                 None if "color" in piece.open else piece.traits.color,
-                0.0 if "size" in piece.open or not piece.thing.size else piece.thing.size[0],
+                0.0 if piece.edited or "size" in piece.open or not piece.thing.size else piece.thing.size[0],
                 None if "place" in piece.open else piece.thing.position,
                 piece,
             )
@@ -65,8 +65,7 @@ class Explainer:
             if has_style != style and has_style and style:
                 differs.append(f"{has_style}, not {style}")
             if width and (size := thing.size) and size[0] and abs(size[0] - width) > _NOTICED_LENGTH * width:
-                if not piece.edited:
-                    differs.append(f"{size[0]:.2f} m wide, not {width:.2f} m")
+                differs.append(f"{size[0]:.2f} m wide, not {width:.2f} m")
             if shift and place and (at := thing.position):
                 x, z = at[0] * cos + at[2] * sin + shift[0], at[2] * cos - at[0] * sin + shift[1]
                 if (away := math.hypot(x - place[0], z - place[2])) > _NOTICED_MOVE:

@@ -53,7 +53,7 @@ def _fold(
 
 @step
 def _are_copies(products: Codes, codes: Codes, boxes: Boxes, a: int, b: int, size: int, taken: Rows) -> bool:
-    """Boxes are measured from their room's centre, so only the turn is sought: the one that lines up a pivot's facing."""
+    """Boxes are measured from their room's centre, so only the turn is sought: one that lines up a pivot's facing."""
     pivot = a
     while pivot < a + size - 1 and math.isnan(boxes[pivot, X]):
         pivot += 1

@@ -88,7 +88,8 @@ def _count_by_labels(starts: Rows, products: Counts, flags: Flags, rows: Rows, f
 @kernel
 def _count_by_geometry(
     starts: Rows, products: Counts, flags: Flags, rows: Rows, fitting: Counts, among: Counts,
-    boxes: Boxes, corner_starts: Rows, corners: Boxes, measure: int, low: float, high: float, relation: int, negated: bool,
+    boxes: Boxes, corner_starts: Rows, corners: Boxes,
+    measure: int, low: float, high: float, relation: int, negated: bool,
 ) -> None:  # fmt: skip
     for n in range(len(rows)):
         room = rows[n]

@@ -12,14 +12,16 @@ from cr_refiner.edits.draft import Piece
 from cr_refiner.edits.requirements import Selector
 from cr_refiner.edits.target import Target
 from cr_refiner.rooms.boxes import DEPTH, WIDTH, X, Z, boxes_of
-from cr_refiner.scoring import transport
+from cr_refiner.scoring import pruning, transport
 from cr_refiner.scoring.codes import COLOR, KIND, MATERIAL, OPEN, PRODUCT, ROOT, STYLE, WEIGHT, codes_of
 from cr_refiner.scoring.columns import RoomColumns, Rows
 from cr_refiner.scoring.meeting import products_fitting
-from cr_refiner.scoring.transport import BANDS, SIBLING_SHARE, Rooms, Scratch, Wanted
+from cr_refiner.scoring.pruning import BANDS
+from cr_refiner.scoring.transport import SIBLING_SHARE, Rooms, Scratch, Wanted
 
 Ranks = NDArray[np.int32]
 """For each room, its place when scores tie."""
+_MOST_REMEMBERED = 1 << 13
 _OPEN_COLUMNS = {"style": STYLE, "material": MATERIAL, "color": COLOR, "product": PRODUCT}
 
 
@@ -40,7 +42,9 @@ class Resemblance:
     def __init__(self, target: Target, columns: RoomColumns) -> None:
         self._columns = columns
         codes = [_wanted_codes(piece, columns) for piece in target.pieces]
-        order = sorted(range(len(codes)), key=lambda i: codes[i][ROOT])
+        # Small blocks come first, since a room that falls short in them is spared the large ones.
+        roots = [row[ROOT] for row in codes]
+        order = sorted(range(len(codes)), key=lambda i: (roots.count(roots[i]), roots[i]))
         self._places = sorted(range(len(order)), key=order.__getitem__)
         pieces, codes = [target.pieces[i] for i in order], [codes[i] for i in order]
         spare = 1.0 if target.reference else 0.0
@@ -49,9 +53,11 @@ class Resemblance:
         self._surplus = self._wanted.weight - sum(row[WEIGHT] for row in codes)
         self._rooms = Rooms(columns.starts, columns.products, columns.boxes, columns.codes, columns.weights)
         most = max(len(pieces), columns.most_objects) + 1
+        slots = min(1 << len(columns.codes).bit_length(), _MOST_REMEMBERED)
         self._scratch = Scratch(
-            np.empty((len(pieces), most, 2)), np.empty((len(pieces) + 1, most)), np.empty((3, most)),
-            np.empty((3, most), np.int64), np.empty((3, most), np.int64),
+            np.full((slots, 3), -1, np.int32), np.empty((slots, len(pieces), 2)), np.empty((len(pieces), most, 2)),
+            np.empty((2, most)), np.empty((len(pieces) + 1, most)), np.empty((3, most)), np.empty((3, most), np.int64),
+            np.empty((3, most), np.int64),
         )  # fmt: skip
 
     def best(self, rows: Rows, k: int, ranks: Ranks, *, copies_apart: bool = False) -> Rows:
@@ -59,7 +65,7 @@ class Resemblance:
         columns, wanted = self._columns, self._wanted
         order, band_ends = np.empty(len(rows), np.int32), np.zeros(BANDS + 1, np.int64)
         bounds = (self._terms, self._surplus, wanted.weight, wanted.spare, np.empty(len(rows), np.float32))
-        transport.order_by_kinds(columns.tally, columns.weights, rows, *bounds, band_ends, order)
+        pruning.order_by_kinds(columns.tally, columns.weights, rows, *bounds, band_ends, order)
         furnishings = columns.furnishings
         if copies_apart:
             furnishings = ranks.astype(np.uint64)
@@ -77,9 +83,10 @@ class Resemblance:
         for score, pairing, pose, (x, z) in zip(
             scores.tolist(), partners.tolist(), poses.tolist(), origins, strict=True
         ):
-            sin, cos, shift_x, shift_z = pose
+            turn, shift_x, shift_z = math.atan2(pose[0], pose[1]), pose[2], pose[3]
+            sin, cos = math.sin(turn), math.cos(turn)
             shift = None if math.isnan(shift_x) else (shift_x - x * cos - z * sin, shift_z - z * cos + x * sin)
-            plans.append(Plan(score, [pairing[at] for at in self._places], math.degrees(math.atan2(sin, cos)), shift))
+            plans.append(Plan(score, [pairing[at] for at in self._places], math.degrees(turn), shift))
         return plans
 
     def _search(
@@ -87,7 +94,7 @@ class Resemblance:
     ) -> tuple[Ranks, NDArray[np.float64], Rows, NDArray[np.float64]]:
         found, scores, recorded = np.empty(len(rows), np.int32), np.empty(len(rows)), 0 if k else len(rows)
         partners, poses = np.empty((recorded, len(self._places)), np.int64), np.empty((recorded, 4))
-        count = transport.search(
+        count = pruning.search(
             self._rooms, self._wanted, self._scratch, rows, order, band_ends, furnishings, ranks,
             np.empty((k, 2), np.int64), np.empty(k), found, scores, partners, poses,
         )  # fmt: skip

@@ -1,4 +1,4 @@
-"""The compiled core of resemblance: what a pair of objects is worth, the best pairing of two rooms, and the search.
+"""The compiled core of resemblance: what a pair of objects is worth, and the best pairing of two rooms.
 
 Every object left over costs its weight. Pairing two saves a share of both their weights, and a room's score is the
 weight saved over all the weight there is. Objects pair only within one root kind, so a room's assignment splits
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cr_refiner.rooms.boxes import COS, SIN, Boxes, X, Z
-from cr_refiner.rooms.compiling import kernel, step
+from cr_refiner.rooms.compiling import step
 from cr_refiner.scoring.assignment import OWNER, assign
-from cr_refiner.scoring.codes import COLOR, KIND, MATERIAL, OPEN, PRODUCT, ROOT, STYLE, UNKNOWN, WEIGHT
+from cr_refiner.scoring.codes import KIND, OPEN, PRODUCT, ROOT, STYLE, UNKNOWN, WEIGHT
 
 Ints = NDArray[np.int64]
 Codes = NDArray[np.int32]
@@ -27,16 +27,15 @@ WISH_COST = 0.475
 """With a preference, the other costs are halved, and missing it costs as much as all of them."""
 SIBLING_SHARE = 0.5
 """The most that two different kinds of one root can save, as an armchair and a lounge chair do."""
+SIBLING_SLOPE = 0.75
+"""Their costs weigh more than the usual half, so that siblings with little in common stay unpaired."""
 HALF_COST_DISTANCE = 0.7
-SCORE_STEPS = 1e7
-"""Scores are rounded, so that rooms which differ only by rounding error tie."""
-BANDS = 128
 
 WANTED_WEIGHT, WISH, BLOCK_END, ANCHOR = 9, 10, 11, 12
 """Further columns of the wanted boxes: its weight, its row of wishes or -1, where its block ends, and 0 or its rank
 among the objects to align on. A length of -1 is open."""
-TOP_FURNISHING, TOP_RANK = range(2)
-_BEST, _TRIAL, _MEMBERS = range(3)
+BEST, _TRIAL, _MEMBERS = range(3)
+_OF_WANTED, _OF_BLOCK = range(2)
 
 
 class Rooms(NamedTuple):
@@ -48,7 +47,7 @@ class Rooms(NamedTuple):
 
 
 class Wanted(NamedTuple):
-    """The target's objects, sorted by root."""
+    """The target's objects, root by root."""
 
     codes: Codes
     boxes: Floats
@@ -60,8 +59,13 @@ class Wanted(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    remembered: Codes
+    """[slot]: a product, and where its block starts and ends. Rooms share products, so labels are weighed once."""
+    by_labels: Floats
+    """[slot, wanted, 0]: what the pair saves if alike in size and place; [..., 1]: what a unit of cost takes off."""
     savings: Floats
-    """[wanted, object, 0]: what the pair saves if they stand in one place; [..., 1]: what a unit of cost takes off."""
+    """[wanted, object]: the same for one room, with sizes counted."""
+    bounds: Floats
     gains: Floats
     prices: Floats
     links: Ints
@@ -69,67 +73,84 @@ class Scratch(NamedTuple):
 
 
 @step
-def _pair_cost(codes: Codes, product: int, boxes: Boxes, j: int, wanted: Codes, wanted_boxes: Floats, i: int) -> float:
-    """All but kind and place."""
-    cost = PRODUCT_COST * ((wanted[i, PRODUCT] != OPEN) & (wanted[i, PRODUCT] != codes[product, PRODUCT]))
-    for look in (STYLE, MATERIAL, COLOR):
-        want, have = wanted[i, look], codes[product, look]
-        akin = (wanted[i, look + 1] == codes[product, look + 1]) | (want == UNKNOWN) | (have == UNKNOWN)
-        cost += LOOK_COST * ((want != OPEN) & (want != have)) * (1 - 0.5 * akin)
-    for axis in range(3):
-        a, b = wanted_boxes[i, axis], boxes[j, axis]
-        if a > 0 and b > 0:
-            apart = 2 * abs(a - b) / (a if a > b else b)
-            cost += SIZE_COST / 3 * (apart if apart < 1 else 1.0)
-        elif a >= 0 and a != b:
-            cost += SIZE_COST / 6
-    return float(cost)
+def _weigh_labels(codes: Codes, product: int, wanted: Wanted, remembered: Codes, by_labels: Floats, slot: int) -> None:
+    block = end = 0
+    for i in range(len(wanted.codes)):
+        if wanted.codes[i, ROOT] != codes[product, ROOT]:
+            continue
+        block, end = block if end else i, i + 1
+        want, kind = wanted.codes[i, PRODUCT], codes[product, KIND]
+        cost = PRODUCT_COST * ((want != OPEN) & (want != codes[product, PRODUCT]))
+        for look in range(STYLE, PRODUCT, 2):
+            want, have = wanted.codes[i, look], codes[product, look]
+            akin = (wanted.codes[i, look + 1] == codes[product, look + 1]) | (want == UNKNOWN) | (have == UNKNOWN)
+            cost += LOOK_COST * ((want != OPEN) & (want != have)) * (1 - 0.5 * akin)
+        want, share, slope, scale = wanted.codes[i, KIND], 1.0, 0.5, 1.0
+        if wanted.boxes[i, WISH] >= 0:
+            scale = 0.5
+            cost = cost * scale + WISH_COST * (not wanted.wishes[int(wanted.boxes[i, WISH]), product])
+        if want != kind and want != OPEN:
+            if want < 0 or kind < 0:
+                cost += BARE_KIND_COST
+            else:
+                share, slope = SIBLING_SHARE, SIBLING_SLOPE
+        weight = wanted.boxes[i, WANTED_WEIGHT] + wanted.spare * codes[product, WEIGHT]
+        by_labels[slot, i, 0], by_labels[slot, i, 1] = weight * (share - slope * cost), weight * slope * scale
+    remembered[slot, 0], remembered[slot, 1], remembered[slot, 2] = product, block, end
 
 
 @step
-def _weigh_pairs(rooms: Rooms, room: int, wanted: Wanted, savings: Floats, best: Floats) -> float:
-    """Fills `savings`, and bounds their best sum: no object saves more than with its best partner."""
-    first, count = rooms.starts[room], rooms.starts[room + 1] - rooms.starts[room]
-    bound, block = 0.0, 0
-    while block < len(wanted.codes):
-        end, root = int(wanted.boxes[block, BLOCK_END]), wanted.codes[block, ROOT]
-        for i in range(block, end):
-            best[0, i] = 0.0
-        by_object = by_wanted = 0.0
-        for j in range(count):
-            product = rooms.products[first + j]
-            if rooms.codes[product, ROOT] != root:
-                continue
-            most, kind = 0.0, rooms.codes[product, KIND]
-            for i in range(block, end):
-                cost = _pair_cost(rooms.codes, product, rooms.boxes, first + j, wanted.codes, wanted.boxes, i)
-                want, share, slope, scale = wanted.codes[i, KIND], 1.0, 0.5, 1.0
-                if wanted.boxes[i, WISH] >= 0:
-                    scale = 0.5
-                    cost = cost * scale + WISH_COST * (not wanted.wishes[int(wanted.boxes[i, WISH]), product])
-                if want != kind and want != OPEN:
-                    if want < 0 or kind < 0:
-                        cost += BARE_KIND_COST
-                    else:
-                        share, slope = SIBLING_SHARE, 0.75
-                weight = wanted.boxes[i, WANTED_WEIGHT] + wanted.spare * rooms.codes[product, WEIGHT]
-                saving = savings[i, j, 0] = weight * (share - slope * cost)
-                savings[i, j, 1] = weight * slope * scale
-                most = saving if saving > most else most
-                best[0, i] = saving if saving > best[0, i] else best[0, i]
-            by_object += most
-        for i in range(block, end):
-            by_wanted += best[0, i]
-        bound += by_object if by_object < by_wanted else by_wanted
-        block = end
-    return bound
+def _size_cost(boxes: Boxes, j: int, wanted_boxes: Floats, i: int) -> float:
+    cost = 0.0
+    for axis in range(3):
+        a, b = wanted_boxes[i, axis], boxes[j, axis]
+        apart = 2 * abs(a - b) / (a if a > b else b)
+        cost += (apart if apart < 1 else 1.0) if (a > 0) & (b > 0) else 0.5 * ((a >= 0) & (a != b))
+    return cost * (SIZE_COST / 3)
+
+
+@step
+def upper_bound(rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch, sized: bool) -> float:
+    """No object saves more than with its best partner. With `sized`, sizes count too, and `savings` are filled."""
+    first, bounds = rooms.starts[room], scratch.bounds
+    for i in range(len(wanted.codes)):
+        bounds[_OF_WANTED, i] = bounds[_OF_BLOCK, i] = 0.0
+    for j in range(rooms.starts[room + 1] - first):
+        product = rooms.products[np.uint64(first + j)]
+        slot = np.uint64(product & (len(scratch.remembered) - 1))
+        if scratch.remembered[slot, 0] != product:
+            _weigh_labels(rooms.codes, product, wanted, scratch.remembered, scratch.by_labels, slot)
+        most, block = 0.0, np.uint64(scratch.remembered[slot, 1])
+        for i in range(block, np.uint64(scratch.remembered[slot, 2])):
+            saving = scratch.by_labels[slot, i, 0]
+            if sized:
+                slope = scratch.savings[i, j, 1] = scratch.by_labels[slot, i, 1]
+                saving -= slope * _size_cost(rooms.boxes, first + j, wanted.boxes, i)
+                scratch.savings[i, j, 0] = saving
+            most = saving if saving > most else most
+            bounds[_OF_WANTED, i] = saving if saving > bounds[_OF_WANTED, i] else bounds[_OF_WANTED, i]
+        bounds[_OF_BLOCK, block] += most
+    total, block_start = 0.0, 0
+    while block_start < len(wanted.codes):
+        end, most = int(wanted.boxes[block_start, BLOCK_END]), 0.0
+        for member in range(block_start, end):
+            most += bounds[_OF_WANTED, member]
+        most = bounds[_OF_BLOCK, block_start] = (
+            most if most < bounds[_OF_BLOCK, block_start] else bounds[_OF_BLOCK, block_start]
+        )
+        total += most
+        block_start = end
+    return total
 
 
 @step
 def _pair_up(
-    rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch, pose: tuple[float, float, float, float]
+    rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch, pose: tuple[float, float, float, float], margin: float
 ) -> float:
-    """The most that can be saved with the room turned and shifted by `pose`: sin, cos, x, z. A NaN x is no alignment."""
+    """The most that can be saved with the room turned and shifted by `pose`: sin, cos, x, z, with NaN for no alignment.
+
+    It gives -1 as soon as the blocks fall short of their bounds by more than `margin`.
+    """
     first, count = rooms.starts[room], rooms.starts[room + 1] - rooms.starts[room]
     boxes, pairing = rooms.boxes, scratch.pairing
     sin, cos, shift_x, shift_z = pose
@@ -162,7 +183,11 @@ def _pair_up(
         for i in range(block, end):
             pairing[_TRIAL, i] = -1
         rows, columns = (members, end - block) if flipped else (end - block, members)
-        total += assign(scratch.gains, rows, columns, scratch.prices, scratch.links)
+        saved = assign(scratch.gains, rows, columns, scratch.prices, scratch.links)
+        total += saved
+        margin -= scratch.bounds[_OF_BLOCK, block] - saved
+        if margin < 0:
+            return -1.0
         for column in range(1, columns + 1):
             row = scratch.links[OWNER, column]
             if row and scratch.gains[row, column] > 0:
@@ -173,7 +198,9 @@ def _pair_up(
 
 
 @step
-def _best_alignment(rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch) -> tuple[float, tuple[float, ...]]:
+def best_alignment(
+    rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch, margin: float
+) -> tuple[float, tuple[float, ...]]:
     """Aligns on the first anchor whose root the room has, on objects of the anchor's own kind if it has any."""
     first, end, boxes = rooms.starts[room], rooms.starts[room + 1], rooms.boxes
     rank, column = 0.0, ROOT
@@ -198,102 +225,9 @@ def _best_alignment(rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch) -
             cos = wanted.boxes[i, COS] * boxes[j, COS] + wanted.boxes[i, SIN] * boxes[j, SIN]
             x, z = boxes[j, X] * cos + boxes[j, Z] * sin, boxes[j, Z] * cos - boxes[j, X] * sin
             pose = (sin, cos, wanted.boxes[i, X] - x, wanted.boxes[i, Z] - z)
-        saved = _pair_up(rooms, room, wanted, scratch, pose)
+        saved = _pair_up(rooms, room, wanted, scratch, pose, margin)
         if saved > most:
             most, best_pose = saved, pose
             for i in range(len(wanted.codes)):
-                scratch.pairing[_BEST, i] = scratch.pairing[_TRIAL, i]
+                scratch.pairing[BEST, i] = scratch.pairing[_TRIAL, i]
     return most, best_pose
-
-
-@step
-def _rounded(share: float) -> float:
-    return 1.0 if math.isnan(share) else int(share * SCORE_STEPS + 0.5) / SCORE_STEPS  # Two empty rooms are alike.
-
-
-@kernel
-def order_by_kinds(
-    tally: NDArray[np.uint8], weights: NDArray[np.float32], rows: Ints, terms: Floats, surplus: float, weight: float,
-    spare: float, saved: NDArray[np.float32], band_ends: Ints, order: Codes,
-) -> None:  # fmt: skip
-    """Sorts `rows` into bands by a bound on their score that knows only how many objects of each kind they hold.
-
-    A term is a slot of the tally, how many such objects are wanted, and the most that each saves. Band b holds bounds
-    of at most 1 - b / BANDS, and `order[band_ends[b - 1] : band_ends[b]]` are its places in `rows`.
-    """
-    for n in range(len(rows)):
-        saved[n] = surplus
-    for term in range(len(terms)):
-        slot, wanted, each = int(terms[term, 0]), np.float32(terms[term, 1]), np.float32(terms[term, 2])
-        most = np.uint8(wanted if wanted < 255 else 255)
-        for n in range(len(rows)):
-            have = tally[slot, np.uint64(rows[n])]
-            saved[n] += each * (np.float32(have) if have < most else wanted)
-    for n in range(len(rows)):
-        short = 1 - 1e-5 - saved[n] / (weight + spare * weights[np.uint64(rows[n])])
-        saved[n] = int(short * BANDS) if short > 0 else 0
-        band_ends[int(saved[n]) + 1] += 1
-    for band in range(BANDS):
-        band_ends[band + 1] += band_ends[band]
-    for n in range(len(rows)):
-        order[band_ends[int(saved[n])]] = n
-        band_ends[int(saved[n])] += 1
-
-
-@kernel
-def search(
-    rooms: Rooms, wanted: Wanted, scratch: Scratch, rows: Ints, order: Codes, band_ends: Ints,
-    furnishings: NDArray[np.uint64], ranks: Codes, top: Ints, top_scores: Floats, found: Codes, scores: Floats,
-    plans: Ints, poses: Floats,
-) -> int:  # fmt: skip
-    """Scores every room that can still reach the top k, and returns how many it wrote to `found` and `scores`.
-
-    `top` has k rows and holds only rooms with different furnishings, so folding copies later still leaves k above
-    its last. Ties go to the lower rank. With no `top`, every room is scored, and its plan and pose are recorded.
-    """
-    count = filled = band = last = 0
-    bar, k = -1.0, len(top)
-    for at in range(len(order)):
-        while at >= band_ends[band]:
-            band += 1
-        if 1 - band / BANDS < bar:
-            break
-        room = rows[order[at]]
-        rank, furnishing = ranks[room], np.int64(furnishings[room])
-        weight = wanted.weight + wanted.spare * rooms.weights[room]
-        loses_ties = bar >= 0 and rank > top[last, TOP_RANK] and furnishing != top[last, TOP_FURNISHING]
-        if loses_ties and bar == 1:
-            continue
-        bound = _rounded(_weigh_pairs(rooms, room, wanted, scratch.savings, scratch.prices) / weight + 1e-12)
-        if bound < bar or (loses_ties and bound == bar):
-            continue
-        saved, pose = _best_alignment(rooms, room, wanted, scratch)
-        score = _rounded(saved / weight)
-        if score < bar or (loses_ties and score == bar):
-            continue
-        found[count], scores[count] = order[at], score
-        if k == 0:
-            for i in range(len(wanted.codes)):
-                plans[count, i] = scratch.pairing[_BEST, i]
-            poses[count, 0], poses[count, 1], poses[count, 2], poses[count, 3] = pose
-        count += 1
-
-        place = filled if filled < k else last
-        for other in range(filled):
-            if top[other, TOP_FURNISHING] == furnishing:
-                place = other
-        if k == 0 or (place < filled and _is_behind(score, rank, top_scores[place], top[place, TOP_RANK])):
-            continue
-        top[place, TOP_FURNISHING], top[place, TOP_RANK], top_scores[place] = furnishing, rank, score
-        filled += place == filled
-        if filled == k:
-            for other in range(k):
-                if _is_behind(top_scores[other], top[other, TOP_RANK], top_scores[last], top[last, TOP_RANK]):
-                    last = other
-            bar = top_scores[last]
-    return count
-
-
-@step
-def _is_behind(score: float, rank: int, other_score: float, other_rank: int) -> bool:
-    return (score < other_score) | ((score == other_score) & (rank > other_rank))
