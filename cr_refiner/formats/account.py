@@ -59,7 +59,9 @@ class Account:
         if self.failed:
             kept = f"; the first {len(self.failures)} are named" if self.failed > len(self.failures) else ""
             lines.append(f"Could not read {self.failed:,} of the files, lines or rooms{kept}.")
-        lines += [f"Left out {names.total():,} {why}: {_commonest(names, 3)}." for why, names in self.left_out.items()]
+        lines += [
+            f"Left out {names.total():,} ({why}): {_commonest(names, 3)}." for why, names in self.left_out.items()
+        ]
         lines += self.notes[:5]
         if self.unknown:
             lines.append(

@@ -4,7 +4,7 @@ import colorsys
 import re
 
 _HEX = re.compile(r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", re.IGNORECASE)
-_HUES = ((14, "red"), (44, "orange"), (68, "yellow"), (165, "green"), (195, "teal"), (255, "blue"), (300, "purple"),
+_HUES = ((14, "red"), (44, "orange"), (68, "yellow"), (165, "green"), (195, "teal"), (255, "blue"), (315, "purple"),
          (342, "pink"), (361, "red"))  # fmt: skip
 
 

@@ -60,9 +60,14 @@ def _walk(folder: Path, account: Account) -> Iterator[Path]:
         account.fail(describe(error, error.filename))
 
     for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted(name for name in folders if not _is_passed_over(Path(parent, name)))
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
         yield from (path for path in paths if path.is_file() or not path.exists())
+
+
+def _is_passed_over(folder: Path) -> bool:
+    """Hidden folders, and stored libraries: `index . --out index` must not read its own last result."""
+    return folder.name.startswith((".", "__MACOSX")) or os.path.exists(folder / "library.json")  # noqa: PTH110
 
 
 def _name_apart(files: list[File]) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -75,6 +76,7 @@ class _House(Struct, gc=False):
 
 _decode_house = msgspec.json.Decoder(_House, strict=False).decode
 _decode_numbers = msgspec.json.Decoder(list[float], strict=False).decode
+_decode_indexes = msgspec.json.Decoder(list[Annotated[int, msgspec.Meta(ge=0)]], strict=False).decode
 
 
 def read_record(text: bytes, source: Source, prefix: str) -> list[Room]:
@@ -93,7 +95,7 @@ def read_record(text: bytes, source: Source, prefix: str) -> list[Room]:
                 floors = [meshes[child.ref] for child in room.children if child.ref in meshes]
                 spaces.append(Space(room.type, _outline(floors), things=things, key=room.instanceid))
             else:
-                source.account.leave_out(room.type or "room", "rooms with no furniture")
+                source.account.leave_out(room.type or "room", "no furniture in the room")
     place_openings(_openings(house.mesh), spaces)
     # Published lists of these rooms name a house by the start of its uid.
     prefix = house.uid[:8] if house.uid and re.fullmatch(r"[0-9a-f-]{36}", house.uid) else house.uid or prefix
@@ -125,11 +127,11 @@ def _thing(child: _Child, entry: _Furniture, models: dict[str, _Model], source: 
         source.account.leave_out(entry.title or entry.category or "model", "placed far outside the house")
         return None
     if size and not (all(map(float.__le__, size, _LARGEST)) and max(size) > 0.005):
-        source.account.leave_out(entry.title or entry.category or "model", "sizes that are wildly wrong")
+        source.account.leave_out(entry.title or entry.category or "model", "only the size, which is wildly wrong")
         size = None
     category = _category(entry, model, size, namer(source.vocabulary))
     if category == UNNAMED and size is None:
-        source.account.leave_out("3D-FRONT model", "with neither a name nor a size")
+        source.account.leave_out("3D-FRONT model", "neither a name nor a size")
         return None
     forwards = math.copysign(1.0, scale[2])  # A mirror through its depth turns it round.
     return RoomObject(
@@ -191,8 +193,8 @@ def _outline(meshes: list[_Mesh]) -> shapely.Polygon | None:
     triangles = []
     for mesh in meshes:
         if mesh.type == "Floor":
-            corners, faces = np.reshape(_points(mesh), (-1, 3)), _decode_numbers(mesh.faces)
-            if len(faces) % 3 or not all(0 <= face < len(corners) for face in faces):
+            corners, faces = np.reshape(_points(mesh), (-1, 3)), _decode_indexes(mesh.faces)
+            if len(faces) % 3 or max(faces, default=-1) >= len(corners):
                 raise InputError(f"the faces of floor {shortened(str(mesh.uid))} do not fit its corners")
             triangles.append(corners[np.array(faces, dtype=int), ::2].reshape(-1, 3, 2))
     return covered_by(np.concatenate(triangles)) if triangles else None

@@ -61,10 +61,23 @@ def largest(shape: Any) -> shapely.Polygon | None:
 
 
 def covered_by(triangles: np.ndarray) -> shapely.Polygon | None:
-    """The outline of triangles in the plan, given as an array of shape (n, 3, 2)."""
+    """The outline of triangles in the plan, given as an array of shape (n, 3, 2).
+
+    A tiled floor has thousands, too many to unite. With all wound one way, an edge that two share cancels out.
+    """
     check_finite([np.abs(triangles).max(initial=0.0)])
-    shapes = shapely.polygons(triangles.round(4))
-    return largest(shapely.union_all(shapes[shapely.area(shapes) > 1e-8], grid_size=1e-4))
+    points = triangles.round(4) @ (1, 1j)
+    turn = ((points[:, 1] - points[:, 0]).conj() * (points[:, 2] - points[:, 0])).imag
+    corners, starts = np.unique(points.ravel(), return_inverse=True)
+    ends = starts.reshape(-1, 3)[:, (1, 2, 0)].ravel()
+    edges, which = np.unique(np.minimum(starts, ends) * len(corners) + np.maximum(starts, ends), return_inverse=True)
+    winding = np.bincount(which, np.sign(ends - starts) * np.sign(turn).repeat(3))
+    rim = corners[np.column_stack(np.divmod(edges[winding != 0], max(len(corners), 1)))]
+    if not len(rim):
+        return None
+    lines = shapely.union_all(shapely.multilinestrings(shapely.linestrings(rim.real, rim.imag)), grid_size=1e-4)
+    faces = shapely.get_parts(shapely.polygonize([lines]))
+    return largest(faces[0] if len(faces) == 1 else shapely.union_all(faces))
 
 
 def check_finite(numbers: Iterable[float]) -> None:

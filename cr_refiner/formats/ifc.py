@@ -57,7 +57,7 @@ def _spaces(model: Any, source: Source) -> list[Space]:
         elif thing.position:
             loose.append(piece)
         else:
-            source.account.leave_out(element.Name or "", "with neither a shape nor a room")
+            source.account.leave_out(element.Name or "", "neither a shape nor a room")
     if not spaces:
         raise InputError("this IFC model has no rooms (IfcSpace); export it again with rooms or spaces included")
     rooms = list(spaces.values())
@@ -106,7 +106,7 @@ def _thing(element: Any, settings: Any, source: Source) -> RoomObject | None:
     labels = [element.Name, element.ObjectType, kind_of and kind_of.Name, elements.get_predefined_type(element)]
     labels = [_tidied(label) for label in labels if label and label not in ("NOTDEFINED", "USERDEFINED")] or [""]
     if not (element.is_a("IfcFurnishingElement") or _is_fitting(element, labels, names)):
-        source.account.leave_out(labels[0].partition(":")[0], "parts of the building")
+        source.account.leave_out(labels[0].partition(":")[0], "part of the building")
         return None
     parts = [mesh for each in (element, *elements.get_parts(element)) if (mesh := _mesh(each, settings))]
     corners = _in_one_frame(parts) if parts else None

@@ -72,7 +72,7 @@ def _table(it: _Setting) -> str | None:
     if it.height <= 0.58:
         return "coffee table"
     reach = it.length / 2 + 0.3
-    if it.near("office chair", reach) or (it.family in ("bedroom", "study") and it.near("chair", reach) < 2):
+    if it.near("office chair", reach) or (it.family in ("bedroom", "study") and it.near("chair", reach) < 3):
         return "desk"
     return "dining table" if it.near("chair", reach) >= 2 or min(it.width, it.depth) >= 0.85 else None
 
@@ -95,6 +95,12 @@ def _storage(it: _Setting) -> str:
     return "sideboard" if it.width >= 1.0 and it.height <= 1.2 else "cabinet"
 
 
+def _cabinet(it: _Setting) -> str | None:
+    if it.family in ("bedroom", "dressing room") and it.height >= 1.6 and it.depth >= 0.45:
+        return "wardrobe"
+    return "cabinet" if it.family == "bathroom" else None
+
+
 def _chair(it: _Setting) -> str | None:
     return "dining chair" if it.near("dining table", 0.55) else "office chair" if it.near("desk", 0.6) else None
 
@@ -107,5 +113,5 @@ def _lamp(it: _Setting) -> str | None:
 
 _RULES = {
     "table": _table, "storage": _storage, "chair": _chair, "lamp": _lamp,
-    "side table": _small_table, "coffee table": _small_table,
+    "side table": _small_table, "coffee table": _small_table, "cabinet": _cabinet, "kitchen cabinet": _cabinet,
 }  # fmt: skip

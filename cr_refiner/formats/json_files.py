@@ -44,7 +44,7 @@ def read_json(source: Source) -> Found:
     if format_name == "native":
         yield from read_native(chain([(line, text)], records), source)
     elif format_name == "companion":
-        source.account.leave_out(PurePath(source.name).name, "holding labels for models, not rooms")
+        source.account.leave_out(PurePath(source.name).name, "labels for models, not rooms")
     else:
         reader = import_module(f"cr_refiner.formats.{format_name}").read_record
         yield from _read_houses(chain([(line, text)], records), reader, source)

@@ -18,7 +18,7 @@ Words = tuple[str, ...]
 UNNAMED = "unnamed object"
 
 _BREAK = re.compile(r"[:;,()\[\]|]|\s[-–—]+\s?|[-–—]+\s")
-_FRONTS = re.compile(r"(?i)\b(?:\d+|two|three|four|single|double|triple|sliding)[ -]?(?:door|drawer|shel)")
+_FRONTS = re.compile(r"(?i)\b(?:\d+|two|three|four|single|double|triple|sliding)[ -]?(?:door|drawer|shel)\w*")
 _JOINTS = frozenset(
     "with w without for by near next beside behind between over above under in on at of from and covering".split()  # noqa: SIM905
 )
@@ -85,7 +85,7 @@ class Namer:
 
     def _find_head(self, name: str) -> tuple[str | None, Words]:
         """The kind, and any unknown words that follow it in its phrase."""
-        if kind := self._kinds.find(name):
+        if not _BREAK.search(name) and (kind := self._kinds.find(name)):
             return kind, ()
         phrases = [phrase for phrase in _BREAK.split(name[:MAX_LABEL]) if self._head_words(phrase)]
         doubtful: tuple[str | None, Words] = (None, ())
@@ -107,8 +107,9 @@ class Namer:
 
     def _without_fronts(self, phrase: str) -> str:
         """Gives "Wardrobe" for "Wardrobe 2 doors" and "Wardrobe-Sliding Door", whose last noun is not their head."""
-        before = _FRONTS.split(phrase)[0]
-        return before if self._last_kind(self._head_words(before))[0] else phrase
+        parts = _FRONTS.split(phrase)
+        first, last = (self._last_kind(self._head_words(parts[i]))[0] for i in (0, -1))
+        return parts[0] if first and not (last and self.vocabulary.role(last) == "furniture") else phrase
 
     def _head_words(self, phrase: str) -> Words:
         """The words before "with", "by" and the like, unless that is part of a name, as in "chest of drawers"."""

@@ -117,7 +117,7 @@ def _pieces(objects: list[_Object], assets: dict[str, _Asset], source: Source, d
             name, category, material, size = each.asset_id, names.category(each.asset_id), None, None
             source.account.note("Some ProcTHOR assets are not in the asset database, and have no size.")
         if depth and source.vocabulary.kinds.is_a(category, "clutter"):
-            source.account.leave_out(name, "small things on or in furniture")
+            source.account.leave_out(name, "small clutter on or in furniture")
         else:
             at, extra = each.position, {"name": name, "model_id": each.asset_id}
             position, yaw = (-at.x, at.y, at.z), -each.rotation.y % 360

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from io import BufferedReader, BytesIO
+from itertools import islice
 from pathlib import Path
 
 from cr_refiner.errors import InputError
@@ -81,9 +82,9 @@ def read_rooms(
 
 
 def rooms_from_bytes(
-    name: str, data: bytes, *, vocabulary: Vocabulary | None = None, unit: str | None = None
+    name: str, data: bytes, *, vocabulary: Vocabulary | None = None, unit: str | None = None, most: int | None = None
 ) -> list[Room]:
-    """The rooms in an upload. It touches no path, and raises `InputError` at any fault."""
+    """The rooms in an upload, or its first `most`. It touches no path, and raises `InputError` at any fault."""
     options, account, name = (
         Options(vocabulary.extensions if vocabulary else (), unit=unit),
         Account(),
@@ -92,7 +93,7 @@ def rooms_from_bytes(
     source = Source(name, stem(name), None, BufferedReader(BytesIO(data), BUFFER), options, account)
     rooms = []
     try:
-        for room in _distinct([(name, read_source(source))], account, source.vocabulary):
+        for room in islice(_distinct([(name, read_source(source))], account, source.vocabulary), most):
             if account.failures:
                 break
             rooms.append(room)
@@ -139,7 +140,7 @@ def _read_file(file: File, options: Options, account: Account, on_progress: Call
         if file.expected or not (isinstance(error, NotRoomsError) or file.size == 0):
             account.fail(describe(error, name))
         else:
-            account.leave_out(file.path.name, "in folders that are not files of rooms")
+            account.leave_out(file.path.name, "not a file of rooms")
 
 
 def _distinct(files: Iterable[tuple[str, Found]], account: Account, vocabulary: Vocabulary) -> Iterator[Room]:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from pathlib import PurePath
 
 from cr_refiner.errors import InputError
 from cr_refiner.formats.archives import open_archive, unpack
@@ -40,13 +41,13 @@ def read_source(source: Source) -> Found:
     elif text.startswith("ISO-10303-21"):
         rooms = _read_ifc(_whole(source, MAX_IFC, "an IFC file"), source)
     elif "\0" in text:
-        raise NotRoomsError(f"not a file of rooms; the formats are {FORMATS}")
+        raise NotRoomsError(f"it holds binary data (a zero byte), and is no file of rooms; the formats are {FORMATS}")
     else:
         from cr_refiner.formats.schedule import read_csv
 
         rooms = read_csv(_whole(source, MAX_SCHEDULE, "a schedule"), source)
     if not rooms:
-        source.account.leave_out(source.name, "files with no rooms in them")
+        source.account.leave_out(PurePath(source.name).name, "no rooms in the file")
     return ((room, 0) for room in rooms)
 
 

@@ -51,7 +51,7 @@ def _read_tables(tables: list[tuple[str, list[Row]]], source: Source) -> list[Ro
             "Item, Piece or Name"
         )
     for name in (name for name, rows in tables if rows and name not in headed):
-        source.account.leave_out(name, "sheets with no schedule")
+        source.account.leave_out(name, "no schedule on the sheet")
     rooms = []
     for name, (rows, at) in headed.items():
         prefix = f"{source.prefix}/{name}" if len(headed) > 1 else source.prefix
@@ -142,13 +142,13 @@ class _Table:
         vocabulary, first = self._source.vocabulary, filled[0][:200]
         is_alone = len(filled) == 1 and len(self._columns.of) > 1
         if any(_TOTAL.fullmatch(cell[:200]) for cell in (first, *names[:1])) and not any(map(self._names.kind, names)):
-            self._source.account.leave_out(first, "rows that are not items")
+            self._source.account.leave_out(first, "a total or a note")
         elif len(filled) == 1 and not self._names.sure_kind(first) and _room_name(first, self._source):
             self._where["room"] = first
         elif is_alone and names and vocabulary.room_types.find(first) and "room" not in self._columns.of:
             self._where["room"] = first  # "Kitchen" names a kind too.
         elif is_alone and names and not self._names.kind(first) and len(words_of(first)) > 3:
-            self._source.account.leave_out(first, "rows that are not items")
+            self._source.account.leave_out(first, "a total or a note")
         else:
             return False
         return True
@@ -156,8 +156,10 @@ class _Table:
     def _move_to(self, row: dict[str, str]) -> None:
         """An empty cell repeats the one above, as merged cells do."""
         for role in self._where:
-            if row.get(role, "").lower() not in _DITTO:
-                self._where[role] = row[role] if role == "id" else " ".join(row[role].split())
+            if role == "id" and row.get(role):
+                self._where[role] = row[role]
+            elif row.get(role, "").lower() not in _DITTO:
+                self._where[role] = " ".join(row[role].split())
 
     def _room(self, row: dict[str, str]) -> _Listed:
         parts = (" ".join(self._where[role].replace("#", " ").split()) for role in ("flat", "level", "room"))
@@ -169,7 +171,7 @@ class _Table:
 
     def _add(self, row: dict[str, str], thing: RoomObject, quantity: int) -> None:
         if quantity == 0:
-            self._source.account.leave_out(thing.category, "with a quantity of 0")
+            self._source.account.leave_out(thing.category, "a quantity of 0")
             return
         room = self._room(row)
         if len(room.things) + quantity > MAX_OBJECTS:

@@ -36,7 +36,7 @@ def read_home(xml: bytes, source: Source) -> list[Room]:
         if not is_visible or level in hidden:
             source.account.leave_out(name, "hidden in the plan")
         elif element.tag == "light" and words_of(element.get("catalogId") or name)[-2:] == ("light", "source"):
-            source.account.leave_out(name, "invisible sources of light")
+            source.account.leave_out(name, "an invisible source of light")
         else:
             with source.part(f'piece "{shortened(name)}"'):
                 piece = _piece(element, heights.get(level, 0.0), level, namer(source.vocabulary))
@@ -141,7 +141,7 @@ def _category(element: Element, size: Size, names: Namer) -> str:
         )
         return called if called and renamed else listed
     category = names.kind(name, size) or listed or ("lamp" if element.tag == "light" else names.category(name, size))
-    if category == "box" and catalogue.startswith("eTeks#"):
+    if category in ("box", "door", "window") and listed in _SHAPES and catalogue.startswith("eTeks#"):
         return "building part"  # A plain shape, from which people build plinths, beams and boxing.
     return category
 

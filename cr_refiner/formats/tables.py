@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from io import BytesIO, StringIO
 from itertools import islice
+from zipfile import ZipFile
 
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -20,7 +21,9 @@ Row = tuple[int, list[str]]
 HEADER_WITHIN = 50
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
-_CELL_NAME = re.compile(rb"""\br(?:ef)?\s*=\s*["'](?:\w+:)?([A-Za-z]{0,9})(\d{1,12})""")
+# Formatting often runs to a sheet's last row, in cells that close at once and take no room.
+_CELL_NAME = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})["'](?![^<>]{0,200}/>)""")
+_UNCALCULATED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def csv_rows(data: bytes) -> list[Row]:
@@ -46,9 +49,8 @@ def csv_rows(data: bytes) -> list[Row]:
 
 def sheets(data: bytes) -> Iterator[tuple[str, list[Row]]]:
     """The visible sheets, by name."""
-    _check_workbook(data)
     try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(_vetted(data))
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
                 cells = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
@@ -71,21 +73,36 @@ def _check_rows(count: int) -> None:
         raise InputError(f"a schedule may have at most {MAX_ROWS:,} rows; split it")
 
 
-def _check_workbook(data: bytes) -> None:
+def _vetted(data: bytes) -> BytesIO:
+    """The workbook without its pictures, within our limits, and with its faulty cells turned into text.
+
+    Calamine reads an error, or a formula that was never worked out, as an empty cell, which would hide it.
+    """
+    archive, vetted = open_archive(data), BytesIO()
+    entries = {entry.filename: entry for entry in archive.infolist() if not entry.filename.startswith("xl/media/")}
+    check_size(
+        sum(entry.file_size for entry in entries.values()), MAX_XML, "a workbook, unpacked and without pictures,"
+    )
+    with ZipFile(vetted, "w") as repacked:
+        for name, entry in entries.items():
+            xml = unpack(archive, entry, MAX_XML, "a sheet")
+            _check_sheet(xml)
+            xml = _UNCALCULATED.sub(rb'\1 t="str"><v>=FORMULA with no saved result</v></c>', xml)
+            repacked.writestr(name, xml.replace(b' t="e"', b' t="str"'))
+    vetted.seek(0)
+    return vetted
+
+
+def _check_sheet(xml: bytes) -> None:
     """A sheet is laid out in memory as a full grid, so one far-off cell in a tiny file could ask for gigabytes."""
-    archive = open_archive(data)
-    entries = [entry for entry in archive.infolist() if not entry.filename.startswith("xl/media/")]
-    check_size(sum(entry.file_size for entry in entries), MAX_XML, "a workbook, unpacked and without pictures,")
-    for entry in entries:
-        xml = unpack(archive, entry, MAX_XML, "a sheet")
-        if b"<!ENTITY" in xml:
-            raise InputError("it declares XML entities, which are refused; spreadsheets write none")
-        start, end = xml.find(b"sheetData"), xml.rfind(b"sheetData")
-        cells = _CELL_NAME.findall(xml, start, end) if start >= 0 else []
-        letters = max((name.upper() for name, _ in cells), key=lambda name: (len(name), name), default=b"")
-        columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-        if max(columns, 1) * max((int(row) for _, row in cells), default=0) > MAX_CELLS:
-            raise InputError(f"a sheet may span at most {MAX_CELLS:,} cells; delete the far-off rows and columns")
+    if b"<!ENTITY" in xml:
+        raise InputError("it declares XML entities, which are refused; spreadsheets write none")
+    start, end = xml.find(b"sheetData"), xml.rfind(b"sheetData")
+    cells = _CELL_NAME.findall(xml, start, end) if start >= 0 else []
+    letters = max((name.upper() for name, _ in cells), key=lambda name: (len(name), name), default=b"")
+    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    if max(columns, 1) * max((int(row) for _, row in cells), default=0) > MAX_CELLS:
+        raise InputError(f"a sheet may span at most {MAX_CELLS:,} cells; delete the far-off rows and columns")
 
 
 def _text(cell: object) -> str:
