@@ -59,7 +59,7 @@ def lay_out(room: Room, vocabulary: Vocabulary, turn: float | None = None) -> La
     turned = moved(room, turn)
     outline = turned.outline if turned.outline and (floor_area(turned) or 0) > 0.01 else ()
     pieces = [_piece(index, thing, vocabulary) for index, thing in enumerate(turned.objects)]
-    placed = [piece for piece in pieces if piece.thing.position]
+    placed = [piece for piece in pieces if piece.thing.position and not (outline and piece.traits.role == "opening")]
     loose = [piece for piece in pieces if not piece.thing.position]
     bounds = _bounds(outline, [piece.box for piece in placed])
     if loose:

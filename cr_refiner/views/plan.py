@@ -176,7 +176,7 @@ class Drawing:
 
     def _place(self, piece: Piece) -> str:
         x, z = (piece.x - self._centre[0]) * 100, (piece.z - self._centre[1]) * 100
-        return f"translate({x:.0f} {z:.0f}) rotate({-piece.yaw % 360:.1f})"
+        return f"translate({x:.0f} {z:.0f}) rotate({round(-piece.yaw, 1) % 360:.1f})"
 
     def _on_sheet(self, box: Box) -> Box:
         scale = self._sheet.scale

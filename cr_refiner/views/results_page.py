@@ -24,15 +24,15 @@ def results_page(answer: Answer, text: str, *, vocabulary: Vocabulary | None = N
     )
 
 
-def summary_of(answer: Answer) -> str:
+def summary_of(answer: Answer, skipped: int = 0) -> str:
+    """A heading for the results; `skipped` better ones were shown before."""
+    after = f", after the first {skipped}" if skipped else ""
     if not answer.matches:
-        return "No match. These rooms come closest." if answer.near_misses else "No match."
+        return f"No match, but these come closest{after}" if answer.near_misses else "No match"
     if not answer.edit.operations:
-        return "The rooms most like yours." if answer.reference else "Some rooms to start from."
+        return ("The rooms most like yours" if answer.reference else "Some rooms to start from") + after
     total = max(answer.total, len(answer.matches))
-    if total == 1:
-        return "One room matches."
-    return f"{total:,} rooms match, the closest first."
+    return "One room matches" if total == 1 else f"{total:,} rooms match{after}"
 
 
 def notes_of(answer: Answer) -> tuple[str, ...]:
