@@ -76,7 +76,8 @@ for step in range(1, 200):
     if (child := os.fork()) == 0:
         left = [step]
         def count_down(frame, event, argument):
-            if event == "line" and frame.f_code.co_filename.endswith("storage.py") and "_write_arrays" not in frame.f_code.co_qualname:
+            code = frame.f_code
+            if event == "line" and code.co_filename.endswith("storage.py") and code.co_name != "_write_arrays":
                 left[0] -= 1
                 if not left[0]:
                     os.kill(os.getpid(), signal.SIGKILL)
