@@ -88,8 +88,9 @@ def embed_texts(
     on_progress: Progress | None = None,
     *,
     prune: bool = False,
+    as_queries: bool = False,
 ) -> Vectors:
-    """A unit vector for each text, embedded as a document. With a folder, no text is ever embedded twice."""
+    """A unit vector for each text. With a folder, no text is embedded twice; queries need a folder of their own."""
     folders = [folder] if isinstance(folder, Path) else folder or []
     stored = VectorCache(folders, name_of(embeddings), embed_queries(embeddings, [_PROBE])[0], _BATCH)
     # Texts of one length go together, since a transformer pads each batch to its longest.
@@ -97,7 +98,10 @@ def embed_texts(
     keys = np.array([xxh3_64_intdigest(texts[i].encode(errors="replace")) for i in order], np.uint64)
 
     def embed(places: list[int]) -> Vectors:
-        return _checked(embeddings.embed_documents([texts[i] for i in order[places]]), embeddings)
+        batch = [texts[i] for i in order[places]]
+        return (
+            embed_queries(embeddings, batch) if as_queries else _checked(embeddings.embed_documents(batch), embeddings)
+        )
 
     return stored.vectors(keys, embed, prune=prune, on_progress=on_progress)[order.argsort()]
 

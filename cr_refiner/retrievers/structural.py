@@ -60,11 +60,12 @@ class StructuralEmbeddings(Embeddings):
 
     def _described(self, text: str) -> Room:
         try:
-            return apply_edit(parse_edit(text, None, self.vocabulary), None, self.vocabulary).room
+            target = apply_edit(parse_edit(text, None, self.vocabulary), None, self.vocabulary)
         except InputError as error:
             raise InputError(
                 f'cannot embed "{text[:40]}" as a room: {error}; use to_document(room, content="json")'
             ) from None
+        return Room("described", objects=tuple(piece.thing for piece in target.pieces if not piece.assumed))
 
 
 class StoreRetriever(RoomRetriever):

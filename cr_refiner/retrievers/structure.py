@@ -5,13 +5,14 @@ kind, its looks, its product, its size, and its place and facing as seen from th
 the square roots of the features' totals, so that a room's inner product with itself is its whole weight.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from cr_refiner.edits.draft import Piece
@@ -29,12 +30,14 @@ Ints = NDArray[np.int64]
 DIMENSIONS = 1_000
 VERSION = 1
 """Vectors of different versions cannot be compared."""
-INSISTENCE = 1.5
+INSISTENCE = 1.0
 
-_KIND_SHARE, _ROOT_SHARE, _LOOK_SHARE, _PRODUCT_SHARE = 0.5, 0.06, 0.02, 0.045
-_LENGTH_SHARE, _PLACE_SHARE, _FACING_SHARE = 0.03, 0.15, 0.025
+_KIND_SHARE, _ROOT_SHARE, _LOOK_SHARE, _PRODUCT_SHARE = 0.7, 0.1, 0.06, 0.035
+_LENGTH_SHARE, _PLACE_SHARE, _FACING_SHARE, _ROOM_LOOK_SHARE = 0.022, 0.09, 0.015, 0.02
 _LENGTH_STEP, _PLACE_STEP = 0.4, 1.3
 """Between the nodes of the grids that lengths (as logarithms) and places (in metres) are spread over."""
+_COUNT_PUSH, _LOOK_PUSH, _ROOM_LOOK_PUSH, _SIZE_PUSH, _PLACE_PUSH = 0.6, 2.2, 6.0, 0.8, 1.2
+"""The less of a vector an aspect is, the harder a change to it must be pushed."""
 _MOST_ANCHORS = 4
 _BATCH = 2_000
 
@@ -52,6 +55,7 @@ _FIRST_SLOTS = dict(zip(_COUNTED, accumulate(_COUNTED.values(), initial=0), stri
 _HASHED_FROM = sum(_COUNTED.values())
 _OWN_KIND, _FIRST_SLOT, _SLOTS, _BULK = range(WEIGHT + 1, WEIGHT + 5)
 """Columns that follow an object's codes."""
+_LOOKS = (("style", STYLE), ("material", MATERIAL), ("color", COLOR))
 _ASPECTS = ("style", "material", "color", "product", "size", "place")
 
 
@@ -80,37 +84,53 @@ def structural_vectors(rooms: Iterable[Room], vocabulary: Vocabulary | None = No
         things = [thing for room in batch for thing in room.objects]
         owners = np.repeat(np.arange(len(batch)), [len(room.objects) for room in batch])
         objects = _objects(things, map(trait_reader(vocabulary), things), owners, vocabulary)
-        parts.append(unit_rows(_summed(objects, len(batch))))
+        parts.append(unit_rows(_signed(_roots(objects, len(batch), _ALL))))
     return np.concatenate(parts)
 
 
 def query_vector(target: Target, vocabulary: Vocabulary | None = None, *, insistence: float = INSISTENCE) -> Vectors:
-    """The edited room's unit vector, pushed on by `insistence` in the direction that the edit moved it.
+    """The edited room's unit vector, pushed on by `insistence` in each direction that the edit moved it.
 
     One marble nightstand hardly changes a room's vector, so without the push few of the nearest rooms have one.
     Use 0 where a filter already keeps out the rooms that fail the edit.
     """
     vocabulary = vocabulary or default_vocabulary()
-    after = _of_pieces(target.pieces, vocabulary)
+    vector = unit_rows(_signed(_roots(_of_pieces(target.pieces, vocabulary), 1, _ALL)))[0]
+    if insistence:
+        for push, change in _changes(target, vocabulary):
+            vector += np.float32(insistence * push) * unit_rows(_signed(change))[0]
+    return unit_rows(vector)
+
+
+def _changes(target: Target, vocabulary: Vocabulary) -> Iterator[tuple[float, Vectors]]:
+    """What the edit did to counts, looks, sizes and places. Each is apart, so that a small one is not drowned."""
     read = trait_reader(vocabulary)
     before = [Piece(thing, read(thing)) for thing in target.reference.objects] if target.reference else []
-    # With the main piece changed, every place would seem changed; so only the edited pieces' places may differ.
-    places = {piece.origin for piece in target.pieces if piece.edited and "place" in piece.open}
-    moved = {
-        p.origin for p in target.pieces if p.origin is not None and p.thing.position != before[p.origin].thing.position
-    }
-    unplaced = frozenset() if places | moved and len(before) == len(target.pieces) else frozenset({"place"})
-    change = _of_pieces(target.pieces, vocabulary, unplaced) - _of_pieces(before, vocabulary, unplaced)
-    return unit_rows(unit_rows(after) + np.float32(insistence) * unit_rows(change))
+    after = [piece for piece in target.pieces if not piece.assumed]
+    unedited = [
+        before[piece.origin] if piece.origin is not None else replace(piece, open=frozenset(_ASPECTS))
+        for piece in after
+    ]
+    now, was = _of_pieces(after, vocabulary), _of_pieces(unedited, vocabulary)
+    yield _COUNT_PUSH, _roots(now, 1, [_counts]) - _roots(_of_pieces(before, vocabulary), 1, [_counts])
+    whole_room = any(each.kind is None and each.selector for each in target.requirements)
+    push, looks = (_ROOM_LOOK_PUSH, [_room_looks]) if whole_room else (_LOOK_PUSH, [_looks])
+    change = _roots(now, 1, looks) - _roots(was, 1, looks)
+    # "Marble" says nothing against wood in particular, but "anything but wood" does.
+    yield push, change.clip(min=0) if (change > 0).any() else change
+    if any(each.selector and each.selector.measure for each in target.requirements):
+        yield _SIZE_PUSH, _roots(now, 1, [_sizes]) - _roots(was, 1, [_sizes])
+    if any(each.selector and each.selector.relation for each in target.requirements):
+        # Any spot that suits the edit will do, but the one that it picked is the best guess.
+        now = _of_pieces([replace(piece, open=piece.open - {"place"}) for piece in after], vocabulary)
+        yield _PLACE_PUSH, _roots(now, 1, [_places]) - _roots(was, 1, [_places])
 
 
-def _of_pieces(pieces: Sequence[Piece], vocabulary: Vocabulary, unsaid: frozenset[str] = frozenset()) -> Vectors:
+def _of_pieces(pieces: Sequence[Piece], vocabulary: Vocabulary) -> _Objects:
     things, owners = [piece.thing for piece in pieces], np.zeros(len(pieces), np.int64)
     objects = _objects(things, (piece.traits for piece in pieces), owners, vocabulary)
-    for aspect, weights in objects.stated.items():
-        objects.stated[aspect] = weights * [aspect not in piece.open | unsaid for piece in pieces]
-    vector: Vectors = _summed(objects, 1)[0]
-    return vector
+    stated = {name: weights * [name not in piece.open for piece in pieces] for name, weights in objects.stated.items()}
+    return objects._replace(stated=stated)
 
 
 def _objects(things: Sequence[RoomObject], traits: Iterable[Traits], rooms: Ints, vocabulary: Vocabulary) -> _Objects:
@@ -132,11 +152,16 @@ def _kind_codes(name: str, vocabulary: Vocabulary) -> tuple[int, int, int, int]:
     return crc32(kind.encode(errors="replace")), _FIRST_SLOTS.get(kind, 0), _COUNTED.get(kind, 0), bulk
 
 
-def _summed(objects: _Objects, count: int) -> Vectors:
-    groups = (*_counts(objects), *_looks(objects), *_sizes(objects), *_places(objects))
-    rooms, cells, masses = map(np.concatenate, zip(*groups, strict=True))
+def _roots(objects: _Objects, count: int, groups: Iterable[Callable[[_Objects], Iterator[_Features]]]) -> Vectors:
+    """[room, dimension, sign]: the square root of the features' total."""
+    features = (each for group in groups for each in group(objects))
+    rooms, cells, masses = map(np.concatenate, zip(*features, strict=True))
     totals = np.bincount(rooms * (2 * DIMENSIONS) + cells, masses, count * 2 * DIMENSIONS).astype(np.float32)
-    roots = np.sqrt(totals, out=totals).reshape(count, DIMENSIONS, 2)
+    return np.sqrt(totals, out=totals).reshape(count, DIMENSIONS, 2)
+
+
+def _signed(roots: Vectors) -> Vectors:
+    """Features that collide are as likely to cancel as to add up."""
     return roots[..., 0] - roots[..., 1]
 
 
@@ -152,10 +177,21 @@ def _counts(objects: _Objects) -> Iterator[_Features]:
 def _looks(objects: _Objects) -> Iterator[_Features]:
     rooms, codes, _, stated = objects
     kinds = codes[:, _OWN_KIND]
-    for aspect, column in (("style", STYLE), ("material", MATERIAL), ("color", COLOR)):
+    for aspect, column in _LOOKS:
         # The family follows the look in the codes. Where they are the same, they make one feature.
         for level in (column, column + 1):
-            yield _Features(rooms, _cells(10 + column, kinds, codes[:, level]), _LOOK_SHARE * 1.5 * stated[aspect])
+            yield _Features(rooms, _cells(10 + column, kinds, codes[:, level]), _LOOK_SHARE / 2 * stated[aspect])
+
+
+def _room_looks(objects: _Objects) -> Iterator[_Features]:
+    """Looks whatever they are on, for edits of the whole room."""
+    rooms, codes, _, stated = objects
+    for aspect, column in _LOOKS:
+        yield _Features(rooms, _cells(20 + column, codes[:, column]), _ROOM_LOOK_SHARE * stated[aspect])
+
+
+def _products(objects: _Objects) -> Iterator[_Features]:
+    rooms, codes, _, stated = objects
     yield _Features(rooms, _cells(3, codes[:, PRODUCT]), _PRODUCT_SHARE * stated["product"])
 
 
@@ -180,6 +216,9 @@ def _places(objects: _Objects) -> Iterator[_Features]:
     turns = np.arctan2(boxes[things, SIN], boxes[things, COS]) - np.arctan2(sin, cos)
     for quarter, share in _spread(turns / (np.pi / 2)):
         yield _Features(rooms, _cells(5, *pair, quarter % 4), _FACING_SHARE * weights * share)
+
+
+_ALL = (_counts, _looks, _room_looks, _products, _sizes, _places)
 
 
 def _anchored(objects: _Objects) -> tuple[Ints, Ints, Floats]:

@@ -29,15 +29,24 @@ class CaptionRetriever(VectorRetriever):
         default_factory=lambda: embeddings_named()
     )
 
+    keep_queries: bool = False
+    """Keep the queries' vectors on disk too, for a benchmark that asks the same ones again."""
+
     def _embed_rooms(self) -> Vectors:
         captions = [caption(room, self.library.vocabulary) for room in self.library.rooms()]
         return embed_texts(self.embeddings, captions, self._folders(), self.on_progress, prune=True)
 
     def _embed_queries(self, queries: Sequence[Query]) -> Vectors:
-        return embed_queries(self.embeddings, [self._query_text(query) for query in queries])
+        return self._embed_texts([self._query_text(query) for query in queries])
 
     def _query_text(self, query: Query) -> str:
         return f"{self._reference_caption(query)} {query.text}".lstrip()
+
+    def _embed_texts(self, texts: Sequence[str]) -> Vectors:
+        if not self.keep_queries:
+            return embed_queries(self.embeddings, texts)
+        folders = [folder / "queries" for folder in self._folders()]
+        return embed_texts(self.embeddings, texts, folders, self.on_progress, as_queries=True)
 
     def _reference_caption(self, query: Query) -> str:
         return caption(query.target.reference, self.library.vocabulary) if query.target.reference else ""
@@ -68,7 +77,7 @@ class CIReVLRetriever(EditedCaptionRetriever):
         texts = [reply.value or self._query_text(query) for query, reply in zip(queries, replies, strict=True)]
         notes = (f"The edited room's caption was searched for, because {r.failure}." for r in replies if r.failure)
         usage = sum((reply.usage for reply in replies), Usage())
-        return Embedded(embed_queries(self.embeddings, texts), tuple(dict.fromkeys(notes)), usage)
+        return Embedded(self._embed_texts(texts), tuple(dict.fromkeys(notes)), usage)
 
 
 class Pic2WordRetriever(CaptionRetriever):
@@ -77,5 +86,5 @@ class Pic2WordRetriever(CaptionRetriever):
     def _embed_queries(self, queries: Sequence[Query]) -> Vectors:
         pairs = [(self._reference_caption(query) or query.text, query.text) for query in queries]
         places = {text: at for at, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
-        vectors = embed_queries(self.embeddings, list(places))
+        vectors = self._embed_texts(list(places))
         return unit_rows(vectors[[[places[text] for text in pair] for pair in pairs]].sum(axis=1))
