@@ -1,17 +1,17 @@
 """Middleware that makes a model's tool calls safe for one shared state: in order, once each, and never fatal."""
 
-import json
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest, hook_config
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from cr_refiner.agents.agent_tools import OwnWorkError
 from cr_refiner.agents.pending import PendingTurn
+from cr_refiner.agents.stream_watch import ModelFault, StreamWatch
 from cr_refiner.errors import InputError, UnknownRoomError
 from cr_refiner.rooms.words import words_of
 from cr_refiner.tools.summaries import one_line
@@ -20,13 +20,10 @@ from cr_refiner.tools.toolkit import arguments_fault
 MOST_CALLS_AT_ONCE = 10
 
 
-class ModelFault(Exception):
-    """Why the model's turn cannot stand, as a clause."""
-
-
 class CallGuard(AgentMiddleware):
     def __init__(self, turn: PendingTurn, tools: Sequence[BaseTool], describe: Callable[[Exception], str]) -> None:
         self._turn, self._tools, self._describe = turn, {each.name: each for each in tools}, describe
+        self.watch = StreamWatch()
         self._lock = threading.Lock()
         self._waiting: list[tuple[ToolCall, bool]] = []
         self._messages: dict[str | None, ToolMessage] = {}
@@ -41,6 +38,7 @@ class CallGuard(AgentMiddleware):
         return {"jump_to": "end"} if self._is_circling else None
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> AIMessage:
+        self.watch.begin()
         try:
             reply = next(each for each in handler(request).result if isinstance(each, AIMessage))
         except Exception as error:  # Each provider has exceptions of its own.
@@ -52,12 +50,11 @@ class CallGuard(AgentMiddleware):
         calls += [(call["name"] or "unnamed", {}, call["id"], True) for call in reply.invalid_tool_calls]
         if len(calls) > MOST_CALLS_AT_ONCE:
             raise ModelFault(f"it made {len(calls)} tool calls at once")
-        cut_short = _cut_short(reply)
         for name, arguments, given_id, is_malformed in calls:
             taken = {*self._messages, *(call["id"] for call, _ in self._waiting), None, ""}
             call_id = f"call-{len(taken)}" if given_id in taken else given_id
             call = ToolCall(name=name, args=arguments, id=call_id, type="tool_call")
-            self._waiting.append((call, is_malformed or given_id in cut_short))
+            self._waiting.append((call, is_malformed or self.watch.was_cut_short(given_id)))
         mended = {"tool_calls": [call for call, _ in self._waiting], "invalid_tool_calls": []}
         return reply.model_copy(update=mended)
 
@@ -96,23 +93,12 @@ class CallGuard(AgentMiddleware):
         if is_malformed:
             raise InputError("the arguments are not a JSON object; send the call again")
         tool = self._tools[call["name"]]
-        arguments = tool.get_input_schema().model_validate(call["args"]).model_dump()
+        arguments = cast(type[BaseModel], tool.args_schema).model_validate(call["args"]).model_dump()
         if (key := str((call["name"], [words_of(str(each)) for each in arguments.values()]))) in self._made:
             return "That was done already; answer the designer now.", False
         text = tool.invoke(arguments)
         self._made.add(key)
         return text, True
-
-
-def _cut_short(reply: AIMessage) -> set[str | None]:
-    """LangChain completes streamed JSON that stops half way, which would turn half a request into an edit."""
-    ids = set()
-    for chunk in getattr(reply, "tool_call_chunks", ()):
-        try:
-            json.loads(chunk["args"] or "{}")
-        except (ValueError, RecursionError):
-            ids.add(chunk["id"])
-    return ids
 
 
 def _message(call: ToolCall, text: str, *, failed: bool = False) -> ToolMessage:

@@ -79,9 +79,12 @@ class Conversations:
         return Conversation(self, conversation_id)
 
     def respond(self, pending: PendingTurn, text: str, on_text: OnText) -> PendingTurn:
-        if self._agent:
-            return self._agent.respond(pending, text, on_text)
-        keyless.respond(pending, text)
+        try:
+            if self._agent:
+                return self._agent.respond(pending, text, on_text)
+            keyless.respond(pending, text)
+        except InputError as error:  # "Use the ninth" is a remark to answer, not a fault of the caller's.
+            return pending.rolled_back(f"Nothing changed: {error}.")
         return pending
 
     def close(self) -> None:

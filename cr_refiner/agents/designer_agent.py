@@ -12,8 +12,9 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from cr_refiner.agents import keyless
 from cr_refiner.agents.agent_tools import tools_for
-from cr_refiner.agents.call_guard import CallGuard, ModelFault
+from cr_refiner.agents.call_guard import CallGuard
 from cr_refiner.agents.pending import PendingTurn
+from cr_refiner.agents.stream_watch import ModelFault
 from cr_refiner.chains.context import quoted, room_text
 from cr_refiner.chains.models import timeout_setting
 from cr_refiner.chains.sending import Sender
@@ -23,6 +24,7 @@ from cr_refiner.prompts.loader import load_prompt
 
 MOST_MODEL_CALLS = 6
 LONGEST_PROSE = 4_000
+FELL_BACK = "The model made no edit, so the built-in parser read this."
 _TURNS_RECALLED = 3
 
 
@@ -41,16 +43,18 @@ class DesignerAgent:
         except InputError:
             if not self._always:
                 raise
+            built_in = untouched.afresh()
         if not self._always and not built_in.unsupported and (built_in.done or built_in.shows_other_rooms):
             return built_in
         turn = untouched.afresh()
         try:
             has_acted = self._run(turn, text, on_text)
         except ModelFault as fault:
-            untouched.failed, untouched.unsupported = True, (text,)
-            untouched.report(f"The model failed ({fault}), so this turn was rolled back and nothing changed.")
-            return untouched
-        if not has_acted:
+            turn = turn.rolled_back(f"The model failed ({fault}), so this turn was rolled back and nothing changed.")
+            turn.unsupported = (text,)
+            return turn
+        if not has_acted or (built_in.has_new_step and not turn.has_new_step and not self._always):
+            built_in.done[:0] = [FELL_BACK] * built_in.shows_other_rooms
             return built_in
         if turn.scene.edit == built_in.scene.edit and turn.has_new_step:
             # The model found no more in the sentence than the parser did, so it only left the hard words out.
@@ -63,9 +67,10 @@ class DesignerAgent:
         cap = ModelCallLimitMiddleware(run_limit=MOST_MODEL_CALLS, exit_behavior="error")
         middleware: list[AgentMiddleware[Any, Any]] = [guard, cap]
         agent = create_agent(self._llm, tools, middleware=middleware, checkpointer=False, name="designer")
+        inputs: Any = {"messages": self._messages(turn, text)}
         length, speaking = 0, None
         try:
-            for chunk, _ in agent.stream({"messages": self._messages(turn, text)}, stream_mode="messages"):
+            for chunk, _ in agent.with_config(callbacks=[guard.watch]).stream(inputs, stream_mode="messages"):
                 if isinstance(chunk, AIMessage) and (piece := chunk.text[: LONGEST_PROSE - length]):
                     on_text(" " * (length > 0 and chunk.id != speaking) + piece)
                     length, speaking = length + len(piece), chunk.id

@@ -1,24 +1,15 @@
 """The driver that needs no model: it knows the conversation's own phrases, and the parser reads the rest."""
 
 import re
-from collections.abc import Callable
-from functools import cache
 
-from cr_refiner.agents import replies
+from cr_refiner.agents import replies, second_thoughts
 from cr_refiner.agents.pending import PendingTurn
-from cr_refiner.agents.subjects import changed
-from cr_refiner.agents.taking_back import ASPECT_WORDS, brought_back, forgotten
-from cr_refiner.agents.wording import compiled, number_in, only_names, openings
-from cr_refiner.chains.mentions import mentions
-from cr_refiner.edits.operations import Subject
+from cr_refiner.agents.wording import Commands, number_in, numbers_in, openings
 from cr_refiner.errors import InputError
-
-Handler = Callable[[PendingTurn, re.Match[str]], str | None]
-"""Gives None when the words turn out to be no command, and then has changed nothing."""
 
 _MOST_COMMANDS = 6
 _MOST_UNDONE = 50
-_COMMANDS: list[tuple[str, Handler]] = []
+_command = Commands()
 
 
 def respond(turn: PendingTurn, text: str) -> None:
@@ -34,31 +25,13 @@ def respond(turn: PendingTurn, text: str) -> None:
 
 
 def _obey(turn: PendingTurn, clause: str) -> bool:
-    fitting = ((found, handler) for pattern, handler in _commands() if (found := pattern.fullmatch(clause)))
-    return any(handler(turn, found) is not None for found, handler in fitting)
-
-
-@cache
-def _commands() -> list[tuple[re.Pattern[str], Handler]]:
-    return [(compiled(pattern), handler) for pattern, handler in _COMMANDS]
-
-
-def _command(*patterns: str) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        _COMMANDS.extend((pattern, handler) for pattern in patterns)
-        return handler
-
-    return register
+    return _command.obey(turn, clause) or second_thoughts.command.obey(turn, clause)
 
 
 def _which(turn: PendingTurn, found: re.Match[str]) -> int | str | None:
     if (room_id := found.groupdict().get("id")) is None:
         return number_in(found)
     return room_id if room_id in turn.library else None
-
-
-def _edit_index(turn: PendingTurn, found: re.Match[str]) -> int:
-    return len(turn.operations) - 1 if (number := number_in(found)) == -1 else number - 1
 
 
 @_command(
@@ -159,70 +132,26 @@ def _help(turn: PendingTurn, _: re.Match[str]) -> str:
     return turn.report(replies.HELP)
 
 
-@_command(r"(?:drop|remove|delete|forget|undo|cancel|scrap|lose) {edit}", r"drop #?(?P<n>\d{1,6})")
-def _drop(turn: PendingTurn, found: re.Match[str]) -> str:
-    return turn.drop(_edit_index(turn, found))
+@_command(r"(?:short ?-?list|save|pin|star|bookmark) (?P<what>.{1,80})")
+def _save_several(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    if re.fullmatch(r"it|(?:this|that)(?: one| room)?", found["what"], re.IGNORECASE):
+        reference = turn.reference
+        if turn.scene.room_turn and reference:
+            return turn.save(reference.id)
+        raise InputError('which one? Say, for example, "shortlist the second"')
+    return " ".join(turn.save(number) for number in numbers_in(found["what"])) or None
 
 
-@_command(r"(?:relax|loosen) {edit}", r"(?:relax|loosen) #?{n}")
-def _relax(turn: PendingTurn, found: re.Match[str]) -> str:
-    return turn.relax(_edit_index(turn, found))
+@_command(r"compare (?P<what>.{1,80})")
+def _compare(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    return " ".join(turn.why_not(number) for number in numbers_in(found["what"])) or None
 
 
-@_command(r"(?:relax|loosen)(?: (?:it|that|the blocker))?")
-def _relax_blocker(turn: PendingTurn, _: re.Match[str]) -> str:
-    blockers = turn.answer().blockers
-    return turn.relax(blockers[0].operation if blockers else len(turn.operations) - 1)
+@_command(r"(?:the )?(?P<nth>first|second|third|fourth|fifth|last) (?:one|result|option|room)")
+def _use_bare(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    return None if turn.done else turn.use(number_in(found))
 
 
-@_command(
-    r"(?:bring|put|add|get|have|give me|i want|i['’]?d like) (?P<what>.{1,80}?) back(?: in| again)?",
-    r"(?:bring back|put back|add back|restore|reinstate|(?:go )?back to) (?P<what>.{1,80})",
-)
-def _bring_back(turn: PendingTurn, found: re.Match[str]) -> str | None:
-    named, focus = mentions(found["what"], turn.library.vocabulary), turn.scene.focus
-    kinds = [each.name for each in named if each.facet == "kind"]
-    if found["what"].lower() in ("it", "them", "that", "those") and focus and focus.kind:
-        kinds = [focus.kind]
-    operations = turn.operations
-    for kind in kinds if only_names(found["what"], turn.library.vocabulary) and len(named) <= len(kinds) else ():
-        operations = brought_back(operations, kind, turn.subjects)
-        if operations == turn.operations and re.search(r"\b(restore|original|old)\b", found[0], re.IGNORECASE):
-            operations = forgotten(operations, kind, None, turn.subjects)
-    return None if operations == turn.operations else turn.rewrite(operations)
-
-
-@_command(
-    r"(?:forget(?: about)?|never ?mind(?: about)?|undo|revert|cancel|ignore|(?:i )?don['’]?t (?:care|worry) about) "
-    r"(?P<what>.{1,80})",
-    r"(?:drop|remove|scrap|lose) (?P<what>.{1,80}) (?:edit|change|request|requirement|idea|condition)s?",
-    r"(?P<what>.{1,80}) (?:doesn['’]?t|does not) matter",
-    r"any (?P<what>colou?r|material|style|size) (?:is fine|will do)",
-    r"(?:leave|put) (?P<what>.{1,80}) (?:back )?(?:as|how|the way) (?:it was|they were)",
-)
-def _forget(turn: PendingTurn, found: re.Match[str]) -> str | None:
-    phrase, focus = found["what"], turn.scene.focus
-    if not only_names(phrase, turn.library.vocabulary, ASPECT_WORDS):
-        return None
-    if phrase.lower() in ("it", "them") and focus and focus.kind:
-        phrase = focus.kind
-    operations = forgotten(turn.operations, phrase, focus, turn.subjects)
-    return None if operations == turn.operations else turn.rewrite(operations)
-
-
-@_command(r"(?:drop|scrap|skip|lose|ditch) (?P<what>the .{1,80})")
-def _drop_looks(turn: PendingTurn, found: re.Match[str]) -> str | None:
-    """ "Drop the marble" takes an edit back, whereas "drop the rug" asks for a room without one."""
-    names_object = any(each.facet == "kind" for each in mentions(found["what"], turn.library.vocabulary))
-    return None if names_object else _forget(turn, found)
-
-
-@_command(r"(?:do )?(?:the )?same (?:for|with|to|on) (?P<what>.{1,80})", r"(?P<what>the .{1,80}) (?:too|as well)")
-def _likewise(turn: PendingTurn, found: re.Match[str]) -> str | None:
-    named, focus = mentions(found["what"], turn.library.vocabulary), turn.scene.focus
-    if not (
-        focus and [each.facet for each in named] == ["kind"] and only_names(found["what"], turn.library.vocabulary)
-    ):
-        return None
-    latest = [each for each in turn.operations if getattr(each, "subject", None) == focus and each.op != "replace"][-1:]
-    return turn.take([changed(each, subject=Subject(kind=named[0].name)) for each in latest]) if latest else None
+@_command(r"hello|hi|hey|thanks?(?: you| a lot)?|cheers|perfect|lovely|ok(?:ay)?|great|nice|good|(?:i )?love it")
+def _pleasantry(turn: PendingTurn, _: re.Match[str]) -> str:
+    return turn.report("")

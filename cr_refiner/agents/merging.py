@@ -1,5 +1,6 @@
 """Adding a turn's operations to those in force, so that the list reads as if it had been said in one go."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from cr_refiner.agents.clashes import describes, left_of, narrowed, overlaid
@@ -22,8 +23,8 @@ def merged(
     for operation in spoken:
         merger.take(operation)
     operations = merger.earlier + merger.added
-    if len(operations) == len(in_force) and set(operations) == set(in_force):
-        operations = list(in_force)
+    if Counter(operations) == Counter(in_force) and subjects.room_after(operations) == subjects.room_after(in_force):
+        operations = list(in_force)  # Saying a thing again is no new step.
     return tuple(operations), merger.focus
 
 
@@ -104,7 +105,14 @@ class _Merger:
                 self.earlier.remove(each)
                 later = total
         self._overrule(later)
-        self.added.append(later)
+        self.added += [later, *self._take_followers(later)]
+
+    def _take_followers(self, later: Operation) -> list[Operation]:
+        """Nightstands that were to match the wardrobe go on matching it when it is repainted."""
+        kind = later.subject.kind if isinstance(later, SetLooks) else None
+        followers = [o for o in self.earlier if isinstance(o, ops.MatchLooks) and self.subjects.related(o.source, kind)]
+        self.earlier = [each for each in self.earlier if each not in followers]
+        return list(followers)
 
     def _add(self, later: Add) -> None:
         for index, each in enumerate(self.earlier):
@@ -181,7 +189,8 @@ class _Merger:
         subject = later.subject
         self._bring_back(subject.kind)
         self._overrule(later)
-        asked, inherited = self._take_about(subject), []
+        asked = self._take_about(subject)
+        inherited: list[Operation] = []
         if self.subjects.same_family(subject.kind, later.kind):
             for each in reversed(asked):
                 if isinstance(each, SetLooks) and not each.soft and later.kind != subject.kind:

@@ -42,6 +42,21 @@ def folded(earlier: Sequence[Operation], later: Operation, subjects: Subjects) -
     return None
 
 
+def still_wanted(missed: Operation, old: Subjects, new: Subjects) -> list[Operation]:
+    """A missed edit, restated for a near miss that becomes the reference. It may have the object but not its looks."""
+    if not isinstance(missed, Add | Replace) or (isinstance(missed, Replace) and missed.kind == missed.subject.kind):
+        return [missed]
+    short = len(old.standing(missed.kind)) + (missed.count or 1) - len(new.standing(missed.kind))
+    if short > 0:
+        return [changed(missed, count=min(short, missed.count)) if isinstance(missed, Add) else missed]
+    subject = Subject(kind=missed.kind, count=(missed.count or 1) if old.standing(missed.kind) else None)
+    wanted: list[Operation] = [SetLooks(subject=subject, looks=missed.looks)] if missed.looks else []
+    if isinstance(missed, Add):
+        return wanted + ([Move(subject=subject, place=missed.place)] if missed.place else [])
+    lingers = not new.same_family(missed.subject.kind, missed.kind) and new.standing(missed.subject.kind)
+    return wanted + ([Remove(subject=missed.subject)] if lingers else [])
+
+
 def _bringer(earlier: Sequence[Operation], subject: Subject, subjects: Subjects) -> tuple[int, Add | Replace] | None:
     found = [
         (i, o) for i, o in enumerate(earlier) if isinstance(o, Add | Replace) and brings(o, subject.kind, subjects)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from cr_refiner.agents import replies
 from cr_refiner.agents.merging import check_number, merged
+from cr_refiner.agents.newcomers import still_wanted
 from cr_refiner.agents.relaxing import relaxed
 from cr_refiner.agents.state import Record, Saved, Scene
 from cr_refiner.agents.subjects import Subjects, changed, subject_of
@@ -68,9 +69,7 @@ class PendingTurn:
 
     @property
     def edited_room(self) -> Room | None:
-        if not self.operations:
-            return self.reference
-        return apply_edit(self.scene.edit, self.reference, self.library.vocabulary).room
+        return self.subjects.room_after(self.operations) if self.operations else self.reference
 
     @property
     def has_new_step(self) -> bool:
@@ -160,7 +159,9 @@ class PendingTurn:
         room, before = self.room(which), self.operations
         checks = self.library.compare(room, self.scene.edit, self.reference).checks if before else ()
         missed = {check.operation for check in checks if not check.met}
-        left = tuple(each for index, each in enumerate(before) if index in missed)
+        there = Subjects(room, self.library.vocabulary)
+        left = tuple(each for i in sorted(missed - {-1}) for each in still_wanted(before[i], self.subjects, there))
+        check_number(left)
         if room != self.reference:
             self._rooms[self.last.number + 1] = room
             focus = self.scene.focus and Subject(kind=self.scene.focus.kind)
@@ -206,6 +207,11 @@ class PendingTurn:
                 f"there is no result {which}; " + (f"choose 1 to {len(shown)}" if shown else "none is shown")
             )
         return self.library[shown[which - 1 if which > 0 else which]]
+
+    def rolled_back(self, why: str) -> "PendingTurn":
+        turn = self.afresh()
+        turn.failed, turn.done = True, [why]
+        return turn
 
     def report(self, sentence: str) -> str:
         self.done.append(sentence)

@@ -45,8 +45,8 @@ def why_not(name: str, match: Match, best: Match | None, reference: Room | None)
     if reference and match.room_id == reference.id:
         return f"{name} is the reference itself, which is never a result."
     met = f"{name} meets every edit" if match.checks else f"{name} has no edit to meet"
-    differences = "; ".join(match.differences[:_MOST_DIFFERENCES])
-    differs = f" It differs from your room in: {differences}." if differences else ""
+    differences = " · ".join(match.differences[:_MOST_DIFFERENCES])
+    differs = f" What differs: {differences}." if differences else ""
     if best is None:
         return f"{met}, but is not of the type of room searched.{differs}"
     if best.room_id == match.room_id or match.room_id in best.copies:

@@ -61,6 +61,9 @@ class Subjects:
     def all_are(self, kind: str, sort: str, after: Sequence[Operation] = ()) -> bool:
         return all(f"kind:{sort}" in traits.tags for traits in self.standing(kind, after))
 
+    def room_after(self, operations: Sequence[Operation]) -> Room:
+        return apply_edit(Edit(operations=tuple(operations)), self.reference, self.vocabulary).room
+
     def standing(self, kind: str | None, after: Sequence[Operation] = ()) -> list[Traits]:
         """The objects of a kind, once these operations are applied."""
         pieces = apply_edit(Edit(operations=tuple(after)), self.reference, self.vocabulary).pieces

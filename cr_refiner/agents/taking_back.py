@@ -48,7 +48,7 @@ def renamed(operations: Sequence[Operation], kind: str, heir: str | None, subjec
     for each in operations:
         subject = subject_of(each)
         if subject and is_gone(subject.kind) and each.op not in ("remove", "replace"):
-            if heir is None:
+            if heir is None or each.op in _SIZES:  # A size was asked of that very piece.
                 continue
             each = changed(each, subject=changed(subject, kind=heir))
         if isinstance(each, Add | ops.Move) and each.place and is_gone(each.place.anchor):

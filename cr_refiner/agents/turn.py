@@ -52,7 +52,7 @@ class Turn(Struct, frozen=True):
     explained: Match | None = None
     """The room that "why not?" asked about, with its checks."""
     failed: bool = False
-    """The model failed, and the turn was rolled back."""
+    """The model failed, or what was said could not be done, and the turn was rolled back."""
 
     @property
     def reference(self) -> Room | None:

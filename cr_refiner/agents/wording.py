@@ -1,10 +1,16 @@
 """The small grammar that a conversation's commands share: numbers, politeness, and where a clause ends."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
+from cr_refiner.agents.pending import PendingTurn
 from cr_refiner.chains.mentions import mentions
 from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.rooms.words import words_of
+
+Handler = Callable[[PendingTurn, re.Match[str]], str | None]
+"""Gives None when the words turn out to be no command, and then has changed nothing."""
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _CARDINALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -38,17 +44,47 @@ _SMALL_WORDS = frozenset(
     )
 )
 _MOST_CLAUSES = 8
+_MOST_LISTED = 100
 
 
-def compiled(pattern: str) -> re.Pattern[str]:
-    """`pattern` may hold {result}, {edit}, {list}, {note} and {n}."""
+class Commands:
+    """Handlers by the patterns that call them. A pattern may hold {result}, {edit}, {list}, {note} and {n}."""
+
+    def __init__(self) -> None:
+        self._handlers: list[tuple[str, Handler]] = []
+
+    def __call__(self, *patterns: str) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self._handlers += [(pattern, handler) for pattern in patterns]
+            return handler
+
+        return register
+
+    def obey(self, turn: PendingTurn, clause: str) -> bool:
+        for words in dict.fromkeys((_OPENING.sub("", clause, count=1), clause)):
+            for pattern, handler in self._handlers:
+                if (found := _compiled(pattern).fullmatch(words)) and handler(turn, found) is not None:
+                    return True
+        return False
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\{[a-z]+\}", lambda piece: _PIECES[piece[0]], pattern), re.IGNORECASE | re.ASCII)
 
 
 def openings(text: str) -> list[tuple[str, str]]:
     """Each way to cut `text` into a possible command and the rest, the whole of it first."""
     cuts = [(len(text), len(text)), *(end.span() for end in _CLAUSE_END.finditer(text))][:_MOST_CLAUSES]
-    return [(_CLOSING.sub("", _OPENING.sub("", text[:end], count=1), count=1), text[after:]) for end, after in cuts]
+    return [(_CLOSING.sub("", text[:end], count=1), text[after:]) for end, after in cuts]
+
+
+def numbers_in(phrase: str) -> list[int]:
+    """The places in "the first and the third" or "the top two"; none where it says anything else."""
+    if leading := _compiled(r"(?:the )?(?:first|top|best) {n}").fullmatch(phrase):
+        return list(range(1, min(number_in(leading), _MOST_LISTED) + 1))
+    found = [_compiled("{result}").fullmatch(part) for part in re.split(r",? (?:and|with) |, ", phrase)]
+    return [number_in(each) for each in found if each] if all(found) else []
 
 
 def number_in(found: re.Match[str]) -> int:

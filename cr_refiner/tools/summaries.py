@@ -39,7 +39,7 @@ def missed(match: Match) -> str:
 
 def reasons(match: Match, most_differences: int = 3) -> str:
     met = "; ".join(check.evidence for check in match.checks if check.met)
-    parts = {"Meets": met, "Misses": missed(match), "Differs": "; ".join(match.differences[:most_differences])}
+    parts = {"Meets": met, "Misses": missed(match), "Differs": " · ".join(match.differences[:most_differences])}
     return " ".join([f"Likeness {match.score:.2f}.", *(f"{lead}: {text}." for lead, text in parts.items() if text)])
 
 

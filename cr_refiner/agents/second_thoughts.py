@@ -1,0 +1,132 @@
+"""Phrases about the edits already in force, which the parser cannot read since it sees only the edited room."""
+
+import re
+
+from cr_refiner.agents.pending import PendingTurn
+from cr_refiner.agents.subjects import changed, subject_of
+from cr_refiner.agents.taking_back import ASPECT_WORDS, brought_back, forgotten
+from cr_refiner.agents.wording import Commands, number_in, only_names
+from cr_refiner.chains.mentions import mentions
+from cr_refiner.edits.operations import Add, Replace, Resize, Subject
+
+_OVERSHOTS = {
+    "big": "larger", "large": "larger", "small": "smaller", "wide": "wider", "narrow": "narrower", "tall": "taller",
+    "high": "taller", "low": "lower", "deep": "deeper", "shallow": "shallower",
+}  # fmt: skip
+command = Commands()
+
+
+def _edit_index(turn: PendingTurn, found: re.Match[str]) -> int:
+    return len(turn.operations) - 1 if (number := number_in(found)) == -1 else number - 1
+
+
+@command(r"(?:drop|remove|delete|forget|undo|cancel|scrap|lose) {edit}", r"drop #?(?P<n>\d{1,6})")
+def _drop(turn: PendingTurn, found: re.Match[str]) -> str:
+    return turn.drop(_edit_index(turn, found))
+
+
+@command(r"drop that(?: one| edit| change)?")
+def _drop_latest(turn: PendingTurn, _: re.Match[str]) -> str:
+    return turn.drop(len(turn.operations) - 1)
+
+
+@command(r"(?:relax|loosen) {edit}", r"(?:relax|loosen) #?{n}")
+def _relax(turn: PendingTurn, found: re.Match[str]) -> str:
+    return turn.relax(_edit_index(turn, found))
+
+
+@command(r"(?:relax|loosen)(?: (?:it|that|the blocker))?")
+def _relax_blocker(turn: PendingTurn, _: re.Match[str]) -> str:
+    blockers = turn.answer().blockers
+    return turn.relax(blockers[0].operation if blockers else len(turn.operations) - 1)
+
+
+@command(
+    r"(?:bring|put|add|get|have|give me|i want|i['’]?d like) (?P<what>.{1,80}?) back(?: in| again)?",
+    r"(?:bring back|put back|add back|restore|reinstate|(?:go )?back to) (?P<what>.{1,80})",
+)
+def _bring_back(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    named, focus = mentions(found["what"], turn.library.vocabulary), turn.scene.focus
+    kinds = [each.name for each in named if each.facet == "kind"]
+    if found["what"].lower() in ("it", "them", "that", "those") and focus and focus.kind:
+        kinds = [focus.kind]
+    operations = turn.operations
+    for kind in kinds if only_names(found["what"], turn.library.vocabulary) and len(named) <= len(kinds) else ():
+        operations = brought_back(operations, kind, turn.subjects)
+        if operations == turn.operations and re.search(r"\b(restore|original|old)\b", found[0], re.IGNORECASE):
+            operations = forgotten(operations, kind, None, turn.subjects)
+    return None if operations == turn.operations else turn.rewrite(operations)
+
+
+@command(
+    r"(?:forget(?: about)?|never ?mind(?: about)?|undo|revert|cancel|ignore|(?:i )?don['’]?t (?:care|worry) about) "
+    r"(?P<what>.{1,80})",
+    r"(?:drop|remove|scrap|lose) (?P<what>.{1,80}) (?:edit|change|request|requirement|idea|condition)s?",
+    r"(?P<what>.{1,80}) (?:doesn['’]?t|does not) matter",
+    r"any (?P<what>colou?r|material|style|size) (?:is fine|will do)",
+    r"(?:leave|put) (?P<what>.{1,80}) (?:back )?(?:as|how|the way) (?:it was|they were)",
+)
+def _forget(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    phrase, focus = found["what"], turn.scene.focus
+    if not only_names(phrase, turn.library.vocabulary, ASPECT_WORDS):
+        return None
+    if phrase.lower() in ("it", "them") and focus and focus.kind:
+        phrase = focus.kind
+    operations = forgotten(turn.operations, phrase, focus, turn.subjects)
+    return None if operations == turn.operations else turn.rewrite(operations)
+
+
+@command(r"(?:drop|scrap|skip|lose|ditch) (?P<what>the .{1,80})")
+def _drop_looks(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    """ "Drop the marble" takes an edit back, whereas "drop the rug" asks for a room without one."""
+    names_object = any(each.facet == "kind" for each in mentions(found["what"], turn.library.vocabulary))
+    return None if names_object else _forget(turn, found)
+
+
+@command(
+    r"(?:do )?(?:the )?same (?:for|with|to|on) (?P<what>.{1,80})",
+    r"(?P<what>the .{1,80}) (?:too|as well)",
+    r"(?:and|also) (?P<what>the .{1,80})",
+)
+def _likewise(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    """What was last asked of one object, for another: "the armchair too", "and the armchair"."""
+    vocabulary, focus = turn.library.vocabulary, turn.scene.focus
+    named = mentions(found["what"], vocabulary)
+    if not (focus and [each.facet for each in named] == ["kind"] and only_names(found["what"], vocabulary)):
+        return None
+    for each in turn.operations[-1:]:
+        if isinstance(each, Add | Replace):
+            return None
+        if subject_of(each) == focus:
+            return turn.take([changed(each, subject=Subject(kind=named[0].name))])
+    return None
+
+
+@command(r"keep (?P<what>.{1,80})", r"(?P<what>.{1,80}) (?:was|were) (?:fine|better|good|ok(?:ay)?)")
+def _keep_after_all(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    vocabulary, operations = turn.library.vocabulary, turn.operations
+    for each in mentions(found["what"], vocabulary) if only_names(found["what"], vocabulary) else ():
+        if each.facet == "kind" and not turn.subjects.standing(each.name, operations):
+            operations = brought_back(operations, each.name, turn.subjects)
+    return None if operations == turn.operations else turn.rewrite(operations)
+
+
+@command(r"(?:a (?:little )?(?:bit|little|touch|tad)|even|still|much) more(?: still)?|more still|(?:even )?more so")
+def _further(turn: PendingTurn, _: re.Match[str]) -> str | None:
+    resize = _latest_resize(turn)
+    return turn.take([changed(resize, steps=1)]) if resize else None
+
+
+@command(rf"(?:that['’]?s |it['’]?s )?(?:too|not (?:that|so|quite so)) (?P<what>much|far|{'|'.join(_OVERSHOTS)})")
+def _overshot(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    """ "Too big" after "bigger" takes one step back, and does not ask for a smaller one than at first."""
+    resize = _latest_resize(turn)
+    if resize is None or _OVERSHOTS.get(found["what"].lower(), resize.to) != resize.to:
+        return None
+    less = [changed(resize, steps=resize.steps - 1)] if resize.steps > 1 else []
+    return turn.rewrite([*turn.operations[:-1], *less])
+
+
+def _latest_resize(turn: PendingTurn) -> Resize | None:
+    latest = turn.operations[-1] if turn.operations else None
+    return latest if isinstance(latest, Resize) and latest.subject == turn.scene.focus else None
