@@ -16,7 +16,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
 for command in (demo.demo, importing.index, search.search, importing.add, importing.remove, importing.convert):
     app.command()(command)

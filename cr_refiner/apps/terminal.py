@@ -66,7 +66,10 @@ def print_answer(answer: "Answer", imperial: bool = False) -> None:
 
     def line(*parts: tuple[str, str], indent: int = 0) -> None:
         text = Text.assemble(*((harmless(to_imperial(words) if imperial else words), style) for words, style in parts))
-        console.print(Padding(text, (0, 0, 0, indent), expand=False))
+        if indent and console.is_terminal:
+            console.print(Padding(text, (0, 0, 0, indent), expand=False))
+        else:
+            console.print(" " * indent, text, sep="", soft_wrap=True)
 
     if answer.reference:
         line(("Room  ", "dim"), (answer.reference.id, "bold"))
@@ -104,7 +107,7 @@ def print_room(room: "Room", vocabulary: "Vocabulary", imperial: bool = False) -
         return Text(harmless(to_imperial(words) if words and imperial else words or ""))
 
     area = floor_area(room)
-    title = ", ".join(filter(None, (room.id, vocabulary.room_type(room.type), area and f"{area:.1f} m²")))
+    title = ", ".join(filter(None, (room.id, vocabulary.room_type(room.type), f"{area:.1f} m²" if area else None)))
     table = Table("Kind", "Style", "Material", "Colour", "Width", "Depth", "Height", box=None, pad_edge=False)
     for thing in room.objects:
         traits, (width, height, depth) = trait_reader(vocabulary)(thing), thing.size or (0, 0, 0)

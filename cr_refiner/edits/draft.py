@@ -109,7 +109,7 @@ class Draft:
 
     def put_in(self, kind: str, like: Piece | None = None) -> Piece:
         """A new piece of this kind, standing where `like` does."""
-        size, position = self.vocabulary.usual_size(kind), like and like.thing.position
+        size, position = self.vocabulary.usual_size(kind), like.thing.position if like else None
         if like and position and size and like.thing.size and not self.vocabulary.kinds.is_a(kind, "lamp"):
             position = (position[0], position[1] + (size[1] - like.thing.size[1]) / 2, position[2])
         thing = RoomObject(label_of(self.vocabulary.kinds, kind), position=position, size=size)

@@ -11,7 +11,8 @@ from cr_refiner.edits.sizing import measured, size_phrase
 from cr_refiner.library.answer import Check
 from cr_refiner.rooms import boxes as box
 from cr_refiner.rooms.room import Room, RoomObject
-from cr_refiner.scoring.columns import Names, RoomColumns, Rows
+from cr_refiner.rooms.traits import Names
+from cr_refiner.scoring.columns import RoomColumns, Rows
 from cr_refiner.scoring.meeting import products_fitting, tally_fitting, within_bounds
 
 _NAME_OF = {"style": 1, "material": 2, "color": 3}

@@ -58,11 +58,11 @@ class Explainer:
             differs = []
             if has_kind != kind and "kind" not in piece.open:
                 differs.append(f"{with_article(has_kind)} instead")
-            if has_color != color and has_color and color:
+            if has_color and color and color not in has_color:
                 differs.append(f"{has_color}, not {color}")
-            if has_material != material and has_material and material:
+            if has_material and material and material not in has_material:
                 differs.append(f"{has_material}, not {material}")
-            if has_style != style and has_style and style:
+            if has_style and style and style not in has_style:
                 differs.append(f"{has_style}, not {style}")
             if width and (size := thing.size) and size[0] and abs(size[0] - width) > _NOTICED_LENGTH * width:
                 differs.append(f"{size[0]:.2f} m wide, not {width:.2f} m")

@@ -27,8 +27,9 @@ from cr_refiner.library.searching import Searcher
 from cr_refiner.library.summary import Summary, count_types, summarise
 from cr_refiner.library.texts import Packed
 from cr_refiner.rooms.room import MAX_LABEL, Room
+from cr_refiner.rooms.traits import Names
 from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
-from cr_refiner.scoring.columns import Arrays, Names, RoomColumns, Rows
+from cr_refiner.scoring.columns import Arrays, RoomColumns, Rows
 from cr_refiner.scoring.tags import Postings
 
 _MOST_IDS_COMPARED = 50_000

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
@@ -13,6 +14,9 @@ from cr_refiner.rooms.words import plain, singular, words_of
 
 Labels = tuple[str, str | None, str | None, str | None, str | None]
 """Category, style, material, colour and description."""
+
+Names = tuple[str, str | None, str | None, str | None]
+"""Kind, style, material and colour, to show."""
 
 KNOWN = "*"
 """`style:*` tags an object whose style is known, whatever it is; likewise `material:*`, `color:*` and `word:*`."""
@@ -38,6 +42,8 @@ class Traits(Struct, frozen=True, gc=False):
     style: str | None
     material: str | None
     color: str | None
+    names: Names
+    """As above, but with all that a description gives: "leather and marble"."""
     identity: int
     tags: frozenset[str]
 
@@ -65,9 +71,15 @@ class TraitReader:
     def labels(self, thing: RoomObject) -> Labels:
         """All that its traits depend on. A bare `bed` is given its size class here."""
         category = thing.category
-        if (classes := self._size_classes(category)) and thing.size and (width := thing.size[0]):
-            category = max(classes, key=lambda name: (classes[name] <= width, classes[name])) + _CLASSED + category
+        if classes := self._size_classes(category):
+            width = thing.size[0] if thing.size else 0
+            size_class = max(classes, key=lambda name: (classes[name] <= width, classes[name])) if width else ""
+            category = size_class + _CLASSED + category
         return category, thing.style, thing.material, thing.color, thing.description
+
+    def needs_size(self, category: str) -> bool:
+        """Whether `labels` would add to this category."""
+        return _CLASSED not in category and bool(self._size_classes(category))
 
     def _find_size_classes(self, category: str) -> dict[str, float]:
         term = self.vocabulary.kinds.get(self.vocabulary.kinds.resolve(category))
@@ -96,7 +108,8 @@ class TraitReader:
                 said[facet].append(name)
             elif facet == "word":
                 denied.add(name)
-        denied.update(words[i + 1] for i, word in enumerate(words[:-1]) if word in _DENIALS)
+        if not _DENIALS.isdisjoint(words):
+            denied.update(word for before, word in pairwise(words) if before in _DENIALS)
 
         kind = next((name for name in said["kind"] if name != kind and kinds.is_a(name, kind)), kind)
         if size_class and (kind in self._size_classes(category) or kind == kinds.resolve(category)):
@@ -111,9 +124,11 @@ class TraitReader:
         if description:
             tags.add(f"word:{KNOWN}")
         looks: list[str | None] = []
+        shown: list[str | None] = []
         for facet, label in (("style", style), ("material", material), ("color", color)):
             names = self._look(self._trees[facet], label, said[facet])
             looks.append(names[0] if names else None)
+            shown.append(" and ".join(dict.fromkeys(names)) if len(names) > 1 else looks[-1])
             for name in names:
                 tags.update(self._tags_of(facet, name))
                 if name not in self._trees[facet]:
@@ -123,25 +138,34 @@ class TraitReader:
         tags.update(["word:" + word for word in {*words, *words_of(category)} - denied - _PHRASE_ENDS])
         for name in said["word"]:
             tags.update(self._tags_of("word", name))
-        return Traits(kind, role, looks[0], looks[1], looks[2], identity, frozenset(tags))
+        return Traits(
+            kind, role, looks[0], looks[1], looks[2], (kind, shown[0], shown[1], shown[2]), identity, frozenset(tags)
+        )
 
     def _look(self, tree: Tree, label: str | None, said: list[str]) -> list[str]:
         """A label wins. The description may only sharpen it to a finish that no data set labels, as oak for wood."""
         if label is None or words_of(label) in self.vocabulary.unlabelled:
             return said[:1] if tree is self.vocabulary.colors else said
         name = tree.resolve(label)
+        if not said:
+            return [name]
         finishes = [
             each for each in said
             if each != name and not tree[each].labels and tree[each].parent in tree.lineage(name)
         ]  # fmt: skip
-        return [name, *finishes] if tree is self.vocabulary.styles else [*finishes[:1], name]
+        return (
+            [name, *finishes]
+            if tree is self.vocabulary.styles
+            else (finishes[:1] if finishes and tree.is_a(finishes[0], name) else [*finishes[:1], name])
+        )
 
     def _mentions(self, words: list[str]) -> Iterator[tuple[str, str, bool]]:
         """Each vocabulary name in `words`, and whether it speaks of the object itself."""
         head_end = next(i for i, word in enumerate(words) if word in _HEAD_ENDS)
         taken = dict.fromkeys(self._trees, 0)
-        for i, word in enumerate(words):
-            for phrase, facet, name in self._starts.get(word, ()):
+        starts = self._starts
+        for i in [i for i, word in enumerate(words) if word in starts]:
+            for phrase, facet, name in starts[words[i]]:
                 end = i + len(phrase)
                 if i >= taken[facet] and words[i:end] == phrase:
                     taken[facet] = end

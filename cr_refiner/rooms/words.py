@@ -27,6 +27,8 @@ def singular(word: str) -> str:
 
 def plain(text: str) -> str:
     """Lower case, with no accents and no possessives."""
+    if text.isascii() and "'" not in text:
+        return text.lower()
     return _ACCENT_OR_POSSESSIVE.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 

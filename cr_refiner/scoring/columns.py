@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 
 from cr_refiner.rooms.boxes import X, Z, boxes_of
 from cr_refiner.rooms.geometry import floor_area
-from cr_refiner.rooms.room import Room
-from cr_refiner.rooms.traits import Labels, TraitReader, trait_reader
+from cr_refiner.rooms.room import Room, RoomObject
+from cr_refiner.rooms.traits import Labels, Names, TraitReader, trait_reader
 from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
 from cr_refiner.scoring.codes import KIND, ROOT, WEIGHT, codes_of
 from cr_refiner.scoring.tags import PostingsBuilder, TagList, Tags
@@ -20,11 +21,11 @@ from cr_refiner.scoring.tags import PostingsBuilder, TagList, Tags
 Rows = NDArray[np.int64]
 """Room numbers."""
 Arrays = dict[str, NDArray[Any]]
-Names = tuple[str, str | None, str | None, str | None]
-"""A product's kind, style, material and colour."""
 
 TALLY_SLOTS = 64
 _MOST_PRODUCTS_REMEMBERED = 500_000
+_OWN_LABELS = attrgetter("category", "style", "material", "color", "description")
+_NEEDS_SIZE = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,14 +107,13 @@ class ColumnBuilder:
         floor -= np.repeat(origins, counts, axis=0)
         corners -= np.repeat(origins, corner_counts, axis=0)
 
-        labels = map(self._products.read.labels, things)
-        batch = {
+        batch: Arrays = {
             "starts": counts,
             "corner_starts": corner_counts,
             "origins": origins,
             "areas": np.array([floor_area(room) or np.nan for room in rooms], np.float32),
             "type_numbers": np.array([self._type_number(room.type) for room in rooms], np.int32),
-            "products": np.fromiter(map(self._products.__getitem__, labels), np.int32, len(things)),
+            "products": self._products.numbers(things),
             "boxes": boxes.astype(np.float32),
             "corners": corners.astype(np.float32),
         }
@@ -153,12 +153,20 @@ class _Products(dict[Labels, int]):
         self.codes: list[int] = []
         self.identities: list[int] = []
 
+    def numbers(self, things: Sequence[RoomObject]) -> NDArray[np.int32]:
+        numbers = np.fromiter(map(self.__getitem__, map(_OWN_LABELS, things)), np.int32, len(things))
+        for at in np.flatnonzero(numbers == _NEEDS_SIZE).tolist():
+            numbers[at] = self[self.read.labels(things[at])]
+        return numbers
+
     def __missing__(self, labels: Labels) -> int:
+        if self.read.needs_size(labels[0]):
+            return _NEEDS_SIZE
         if len(self) >= _MOST_PRODUCTS_REMEMBERED:
             self.clear()  # A product met again only gets a second number.
         traits = self.read.of_labels(labels)
         number = self[labels] = len(self._names)
-        self._names.append((traits.kind, traits.style, traits.material, traits.color))
+        self._names.append(traits.names)
         self._tags.append(traits.tags)
         self.codes += codes_of(traits, self.read.vocabulary)
         self.identities.append(traits.identity)

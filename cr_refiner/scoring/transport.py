@@ -119,7 +119,7 @@ def upper_bound(rooms: Rooms, room: int, wanted: Wanted, scratch: Scratch, sized
         product = rooms.products[np.uint64(first + j)]
         slot = np.uint64(product & (len(scratch.remembered) - 1))
         if scratch.remembered[slot, 0] != product:
-            _weigh_labels(rooms.codes, product, wanted, scratch.remembered, scratch.by_labels, slot)
+            _weigh_labels(rooms.codes, product, wanted, scratch.remembered, scratch.by_labels, int(slot))
         most, block = 0.0, np.uint64(scratch.remembered[slot, 1])
         for i in range(block, np.uint64(scratch.remembered[slot, 2])):
             saving = scratch.by_labels[slot, i, 0]
