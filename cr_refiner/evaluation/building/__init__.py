@@ -1,0 +1,1 @@
+"""The seven phases that turn a library into a benchmark."""

@@ -1,0 +1,1 @@
+"""The paper's tables and figures for one library, as JSON and as a page."""

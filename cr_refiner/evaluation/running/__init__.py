@@ -1,0 +1,1 @@
+"""Methods, and how they are scored on a benchmark."""
