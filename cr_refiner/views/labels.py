@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from cr_refiner.views.layout import Box
 
-FONT_SIZE = 11.0
-LINE = 12.0
+FONT_SIZE = 12.0
+LINE = 13.0
 _LONGEST = 26
 _BOLDER = 1.09
-_GAPS = (3.0, 16.0, 32.0)
+_GAPS = (3.0, 12.0, 20.0, 34.0)
 _NARROW, _WIDE = frozenset("iljtfrI .,'-"), frozenset("mwMW")
 
 

@@ -1,6 +1,5 @@
 """A room as a plan sees it: turned square to the page, with a place and a size for every piece."""
 
-import cmath
 import math
 from collections.abc import Iterator
 
@@ -17,8 +16,9 @@ Box = tuple[float, float, float, float]
 _ANY_SIZE = (0.6, 0.8, 0.6)
 _LONG_ROOM = 1.3
 _MOST_OVERHANG = 1.0
-_OVERHEAD = 1.5
-_ROW_GAP = 0.55
+_MOST_VOTES = 16
+_LAMP_OVERHEAD, _OVERHEAD = 1.5, 1.8
+_ROW_GAP = 0.65
 
 
 class Piece(Struct, gc=False):
@@ -34,6 +34,7 @@ class Piece(Struct, gc=False):
     yaw: float
     guessed_size: bool
     overhead: bool
+    underside: float
 
     @property
     def box(self) -> Box:
@@ -58,7 +59,8 @@ def lay_out(room: Room, vocabulary: Vocabulary, turn: float | None = None) -> La
     turn = _upright(room, skew, vocabulary) if turn is None else round((turn + skew) / 90) * 90 - skew
     turned = moved(room, turn)
     outline = turned.outline if turned.outline and (floor_area(turned) or 0) > 0.01 else ()
-    pieces = [_piece(index, thing, vocabulary) for index, thing in enumerate(turned.objects)]
+    floor = min((_underside(thing) for thing in room.objects if thing.position and thing.size), default=0.0)
+    pieces = [_piece(index, thing, max(floor, 0.0), vocabulary) for index, thing in enumerate(turned.objects)]
     placed = [piece for piece in pieces if piece.thing.position and not (outline and piece.traits.role == "opening")]
     loose = [piece for piece in pieces if not piece.thing.position]
     bounds = _bounds(outline, [piece.box for piece in placed])
@@ -66,6 +68,11 @@ def lay_out(room: Room, vocabulary: Vocabulary, turn: float | None = None) -> La
         _stand_in_rows(loose, bounds)
         bounds = _around([*([bounds] if bounds else []), *(piece.box for piece in loose)])
     return Layout(room, turn, outline, pieces, bounds or (0.0, 0.0, 3.0, 2.0), len(loose))
+
+
+def off_square(angle: float) -> float:
+    """Degrees from the nearest right angle."""
+    return (angle + 45) % 90 - 45
 
 
 def walls_of(outline: tuple[Point, ...]) -> Iterator[tuple[Point, Point]]:
@@ -77,32 +84,35 @@ def extent_of(outline: tuple[Point, ...]) -> Box:
     return min(xs), min(zs), max(xs), max(zs)
 
 
-def _piece(index: int, thing: RoomObject, vocabulary: Vocabulary) -> Piece:
+def _piece(index: int, thing: RoomObject, floor: float, vocabulary: Vocabulary) -> Piece:
     traits = trait_reader(vocabulary)(thing)
-    width, height, depth = thing.size or (0.0, 0.0, 0.0)
+    width, _, depth = thing.size or (0.0, 0.0, 0.0)
     if guessed := not (width and depth):
         usual = vocabulary.usual_size(traits.kind) or _ANY_SIZE
         width, depth = width or usual[0], depth or usual[2]
-    x, y, z = thing.position or (0.0, 0.0, 0.0)
+    x, _, z = thing.position or (0.0, 0.0, 0.0)
     hangs = "kind:pendant lamp" in traits.tags or "kind:ceiling lamp" in traits.tags
-    overhead = hangs or ("kind:lamp" in traits.tags and y - height / 2 > _OVERHEAD)
+    overhead = hangs or _underside(thing) - floor > (_LAMP_OVERHEAD if "kind:lamp" in traits.tags else _OVERHEAD)
     yaw = (thing.yaw or 0.0) if thing.position else 0.0
-    return Piece(index, thing, traits, x, z, width, depth, yaw, guessed, overhead)
+    return Piece(index, thing, traits, x, z, width, depth, yaw, guessed, overhead, _underside(thing))
+
+
+def _underside(thing: RoomObject) -> float:
+    return thing.position[1] - thing.size[1] / 2 if thing.position and thing.size else 0.0
 
 
 def _skew(room: Room) -> float:
-    """How far the walls, or failing them the furniture, stand off the axes: from -45 to 45 degrees."""
+    """How far most of the walls, or failing them the furniture, stand off the axes: from -45 to 45 degrees."""
     walls = [(bx - ax, bz - az) for (ax, az), (bx, bz) in walls_of(room.outline or ())]
-    votes = [(math.atan2(x, z), math.hypot(x, z)) for x, z in walls if x or z] or [
-        (math.radians(thing.yaw), thing.size[0] if thing.size else 1.0)
-        for thing in room.objects
-        if thing.yaw is not None
-    ]
-    directions = [cmath.rect(weight, 4 * angle) for angle, weight in votes]
-    rough = sum(directions, 0j)
-    # One slanting wall must not tilt all the others, so only those near the mean have the last word.
-    close = sum((each for each in directions if abs(cmath.phase(each * rough.conjugate())) < 1), 0j)
-    return math.degrees(cmath.phase(close or rough)) / 4
+    votes = [(math.hypot(x, z), math.degrees(math.atan2(x, z))) for x, z in walls if x or z]
+    votes = votes or [(each.size[0] if each.size else 1.0, each.yaw) for each in room.objects if each.yaw is not None]
+    votes = sorted(votes, reverse=True)[:_MOST_VOTES]
+
+    # A mean would let one slanting wall tilt all the others.
+    def support(angle: float) -> float:
+        return sum(length for length, other in votes if abs(off_square(other - angle)) < 0.5)
+
+    return off_square(max((angle for _, angle in votes), key=support, default=0.0))
 
 
 def _upright(room: Room, skew: float, vocabulary: Vocabulary) -> float:
@@ -145,8 +155,9 @@ def _stand_in_rows(pieces: list[Piece], above: Box | None) -> None:
     floor = sum((piece.width + _ROW_GAP) * (piece.depth + _ROW_GAP) for piece in pieces)
     right = max(right, left + 1.25 * math.sqrt(floor))
     x, top, deepest = left, top + _ROW_GAP, 0.0
-    for piece in sorted(pieces, key=lambda piece: -piece.depth):
-        if x > left and x + piece.width > right:
+    for piece in sorted(pieces, key=lambda piece: (-round(piece.depth, 1), piece.traits.kind)):
+        cell = max(piece.width, _ROW_GAP)  # A small piece's name is wider than it is.
+        if x > left and x + cell > right:
             x, top, deepest = left, top + deepest + _ROW_GAP, 0.0
-        piece.x, piece.z = x + piece.width / 2, top + piece.depth / 2
-        x, deepest = x + piece.width + _ROW_GAP, max(deepest, piece.depth)
+        piece.x, piece.z = x + cell / 2, top + piece.depth / 2
+        x, deepest = x + cell + _ROW_GAP, max(deepest, piece.depth)

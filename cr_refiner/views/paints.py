@@ -8,7 +8,7 @@ from msgspec import Struct
 from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.views.layout import Piece
 
-INK, PAPER, FLOOR = "#33302b", "#ffffff", "#f8f4ec"
+INK, PAPER, FLOOR = "#33302b", "#ffffff", "#f5f0e5"
 _HEX = re.compile(r"#[0-9a-fA-F]{6}")
 _PLAIN, _LEAF = "#e4dfd5", "#7d9c6c"
 

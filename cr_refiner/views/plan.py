@@ -1,8 +1,9 @@
 """Floor plans as SVG: to scale, labelled, in the furniture's colours, with changes marked."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import islice, pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
 from cr_refiner.rooms.words import plural
 from cr_refiner.views import measures
 from cr_refiner.views.labels import FONT_SIZE, LINE, Label, Lettering, Wanted
-from cr_refiner.views.layout import Box, Layout, Piece, lay_out, walls_of
+from cr_refiner.views.layout import Box, Layout, Piece, lay_out, off_square, walls_of
 from cr_refiner.views.openings import Opening, door_swing, set_into_wall
 from cr_refiner.views.paints import FLOOR, INK, PAPER, paint_of
 from cr_refiner.views.rendering import render
@@ -21,11 +22,11 @@ from cr_refiner.views.symbols import symbol
 Mark = Literal["changed", "removed", "unmet"]
 """A piece that the edit changes, one that it takes out, or one that fails a requirement."""
 
-_WIDTH, _MOST_HEIGHT = 400, 400
-_MARGIN, _FOOTER = 32, 22
+_WIDTH, FULL_HEIGHT = 400, 384
+_MARGIN, _FOOTER = 24, 24
 _MOST_SCALE = 95.0
 _WALL = 0.1
-_MOST_LABELS = 40
+_MOST_LABELS, _MOST_WALLS = 40, 100
 _SELF_EVIDENT = frozenset({"kind:plant", "kind:rug"})
 
 
@@ -40,8 +41,8 @@ class Sheet(Struct, frozen=True):
         bounds = [layout.bounds for layout in layouts]
         across = max((right - left for left, _, right, _ in bounds), default=0.0) + 2 * _WALL
         down = max((bottom - top for _, top, _, bottom in bounds), default=0.0) + 2 * _WALL
-        edge = 2 * (_MARGIN - 8)
-        scale = min(_MOST_SCALE, (_WIDTH - edge) / across, (_MOST_HEIGHT - edge - _FOOTER) / down)
+        edge = 2 * _MARGIN
+        scale = min(_MOST_SCALE, (_WIDTH - edge) / across, (FULL_HEIGHT - edge - _FOOTER) / down)
         return Sheet(scale, math.ceil(down * scale) + edge + _FOOTER)
 
 
@@ -103,34 +104,24 @@ class Drawing:
         obstacles = [box for piece, box in zip(self._furniture, solid, strict=True) if not _is_rug(piece)]
         page = (2.0, 1.0, _WIDTH - 2.0, float(self._sheet.height - _FOOTER))
         lettering = Lettering(page, obstacles + self._door_boxes(), self._wall_boxes())
-        placed, waiting = [], []
-        for n, text in self._names():
-            piece, marked = self._furniture[n], self._furniture[n].index in self._marks
-            squared = abs((piece.yaw + 45) % 90 - 45) < 12
-            wanted = Wanted(text, solid[n], marked, squared and not (piece.overhead or marked), marked)
-            if label := lettering.place_on(wanted, solid[n + 1 :]):
+        placed: list[tuple[Piece, Label]] = []
+        waiting: list[list[tuple[Piece, Wanted]]] = []
+        for text, members in _names(self._furniture, self._marks):
+            choices = [(self._furniture[n], self._wanted(text, self._furniture[n], solid[n])) for n in members]
+            piece, wanted = choices[0]
+            if label := lettering.place_on(wanted, solid[members[0] + 1 :]):
                 placed.append((piece, label))
-            elif marked or not (piece.overhead or piece.traits.role == "accessory") or not piece.thing.position:
-                waiting.append((piece, wanted))
-        return placed + [(piece, label) for piece, wanted in waiting if (label := lettering.place_beside(wanted))]
+            elif wanted.essential or not (piece.overhead or piece.traits.role == "accessory"):
+                waiting.append(choices)
+        for choices in waiting:
+            beside = ((piece, label) for piece, wanted in choices if (label := lettering.place_beside(wanted)))
+            placed += islice(beside, 1)
+        return placed
 
-    def _names(self) -> list[tuple[int, str]]:
-        """Marked pieces come first, then the largest. Three or more of a kind share one label."""
-
-        def group(piece: Piece) -> tuple[str, Mark | None]:
-            return piece.traits.kind, self._marks.get(piece.index)
-
-        counts, names = Counter(map(group, self._furniture)), []
-        order = sorted(enumerate(self._furniture), key=lambda e: (not group(e[1])[1], -e[1].width * e[1].depth))
-        for n, piece in order:
-            if piece.traits.tags & _SELF_EVIDENT and piece.thing.position and piece.index not in self._marks:
-                continue
-            if (count := counts[group(piece)]) > 2:
-                names.append((n, f"{count} {plural(piece.traits.kind)}"))
-                counts[group(piece)] = 0
-            elif count:
-                names.append((n, piece.traits.kind))
-        return names[:_MOST_LABELS]
+    def _wanted(self, text: str, piece: Piece, box: Box) -> Wanted:
+        marked = piece.index in self._marks
+        may_be_on_piece = abs(off_square(piece.yaw)) < 12 and not (piece.overhead or marked)
+        return Wanted(text, box, marked, may_be_on_piece, essential=marked or not piece.thing.position)
 
     def _drawn(self, piece: Piece, imperial: bool) -> dict[str, object]:
         traits, paint = piece.traits, paint_of(piece, self._vocabulary)
@@ -184,12 +175,14 @@ class Drawing:
         return box[0] * scale + x, box[1] * scale + y, box[2] * scale + x, box[3] * scale + y
 
     def _wall_boxes(self) -> list[Box]:
-        boxes = (
-            (min(ax, bx) - _WALL, min(az, bz) - _WALL, max(ax, bx) + _WALL, max(az, bz) + _WALL)
-            for (ax, az), (bx, bz) in walls_of(self._layout.outline[:200])
-            if min(abs(ax - bx), abs(az - bz)) < 0.3
-        )
-        return [self._on_sheet(box) for box in boxes]
+        """A slanting wall is covered by a run of small boxes."""
+        boxes = []
+        for (ax, az), (bx, bz) in walls_of(self._layout.outline[:_MOST_WALLS]):
+            steps = 1 + min(8, int(min(abs(bx - ax), abs(bz - az)) / 0.2))
+            xs, zs = ([a + (b - a) * n / steps for n in range(steps + 1)] for a, b in ((ax, bx), (az, bz)))
+            for x, z in zip(pairwise(xs), pairwise(zs), strict=True):
+                boxes.append(self._on_sheet((min(x) - _WALL, min(z) - _WALL, max(x) + _WALL, max(z) + _WALL)))
+        return boxes
 
     def _door_boxes(self) -> list[Box]:
         boxes = []
@@ -200,6 +193,22 @@ class Drawing:
         return boxes
 
 
+def _names(furniture: list[Piece], marks: Mapping[int, Mark]) -> list[tuple[str, list[int]]]:
+    """Each label, and the pieces that it may stand by. Marked ones come first, then the largest.
+
+    Three or more of a kind share one label, unless they have no positions to show that they belong together.
+    """
+    groups: dict[tuple[str, Mark | None, int], list[int]] = defaultdict(list)
+    for n, piece in sorted(enumerate(furniture), key=lambda e: (e[1].index not in marks, -e[1].width * e[1].depth)):
+        if piece.index in marks or not (piece.traits.tags & _SELF_EVIDENT and piece.thing.position):
+            groups[piece.traits.kind, marks.get(piece.index), -1 if piece.thing.position else n].append(n)
+    names = []
+    for (kind, _, _), members in groups.items():
+        many = len(members) > 2
+        names += [(f"{len(members)} {plural(kind)}", members[:6])] if many else [(kind, [n]) for n in members]
+    return names[:_MOST_LABELS]
+
+
 def _is_rug(piece: Piece) -> bool:
     return "kind:rug" in piece.traits.tags
 
@@ -207,18 +216,17 @@ def _is_rug(piece: Piece) -> bool:
 def _height_order(piece: Piece) -> tuple[int, float, float]:
     """Rugs lie under chairs, chairs tuck under tables, and things stand on what is lower."""
     layer = 0 if _is_rug(piece) else 3 if piece.overhead else 1 if "kind:chair" in piece.traits.tags else 2
-    position, size = piece.thing.position, piece.thing.size
-    return layer, round(position[1] - size[1] / 2, 1) if position and size else 0.0, -piece.width * piece.depth
+    return layer, round(piece.underside, 1), -piece.width * piece.depth
 
 
 def _over(piece: Piece, box: Box) -> Box:
-    """The part of the sheet that a piece hides: of a ceiling light, only the sign at its middle."""
+    """The part of the sheet that a piece hides: of one overhead, only its middle."""
     x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
     return (x - 7, y - 7, x + 7, y + 7) if piece.overhead and piece.thing.position else box
 
 
 def _caveat(layout: Layout) -> str:
-    if not layout.pieces:
+    if all(piece.traits.role == "opening" for piece in layout.pieces):
         return "no furniture"
     if layout.unplaced:
         return "positions not given" if layout.unplaced == len(layout.pieces) else f"{layout.unplaced} with no position"

@@ -11,13 +11,14 @@ def results_page(answer: Answer, text: str, *, vocabulary: Vocabulary | None = N
     """The reference beside the results of the edit `text`, as plans with their reasons. It loads nothing else."""
     vocabulary, results = vocabulary or default_vocabulary(), (*answer.matches, *answer.near_misses)
     cards = side_by_side(answer.reference, answer.edit, results, vocabulary, imperial)
+    notes = (*(blocker.message for blocker in answer.blockers), *notes_of(answer))
     return render(
         "results.html",
         text=text,
         reading=[sentence_case(in_units(phrase, imperial)) for phrase in answer.reading],
         unsupported=answer.edit.unsupported,
         summary=summary_of(answer),
-        notes=[in_units(note, imperial) for note in (*(each.message for each in answer.blockers), *notes_of(answer))],
+        notes=[sentence_case(in_units(note, imperial)) for note in notes],
         reference=cards.reference,
         matches=cards.results[: len(answer.matches)],
         near_misses=cards.results[len(answer.matches) :],
@@ -36,4 +37,5 @@ def summary_of(answer: Answer, skipped: int = 0) -> str:
 
 
 def notes_of(answer: Answer) -> tuple[str, ...]:
-    return *answer.edit.questions, *answer.notes
+    """Each question, and the other notes as one paragraph."""
+    return tuple(filter(None, (*answer.edit.questions, " ".join(answer.notes))))

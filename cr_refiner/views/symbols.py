@@ -196,7 +196,7 @@ def symbol(lineage: tuple[str, ...], tags: frozenset[str], width: float, depth: 
 @lru_cache(maxsize=4_096)
 def _strokes(lineage: tuple[str, ...], tags: frozenset[str], w: int, d: int, overhead: bool) -> list[Stroke]:
     if overhead:
-        return list(_ceiling_light(w, d))
+        return list(_ceiling_light(w, d)) if "lamp" in lineage else [("dashed", _rect(0, 0, w, d))]
     draw = next((_SYMBOLS[kind] for kind in reversed(lineage) if kind in _SYMBOLS), _slab)
     # A description may call a long sideboard's knobs round, so the box must agree.
     is_round = "word:round" in tags and max(w, d) < 1.2 * min(w, d)

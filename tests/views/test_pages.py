@@ -59,6 +59,12 @@ def test_the_changes_are_marked_on_both_sides(demo_library, answer):
         assert {"marble nightstand" in title for title in marked(card, "changed")} == {True}
 
 
+def test_a_new_look_for_the_whole_room_marks_only_what_is_singled_out(demo_library):
+    cards = cards_of(demo_library, demo_library.search("make it modern, with marble nightstands", "demo/bedroom-1"))
+    titles = [title for card in (cards.reference, *cards.results) for title in marked(card, "changed")]
+    assert len(titles) > 5 and all("nightstand" in title for title in titles)
+
+
 def test_a_near_miss_marks_the_piece_that_fails():
     library = RoomLibrary.from_rooms([ROOM, replace(ROOM, id="other")])
     [card] = cards_of(library, library.search("a marble nightstand", ROOM.id)).results
@@ -87,7 +93,7 @@ def test_the_results_page_gives_every_reason_and_loads_nothing(answer):
 def test_with_no_match_the_page_names_the_condition_and_labels_near_misses(demo_library):
     answer = demo_library.search("a glass wardrobe", "demo/bedroom-1", 2)
     text = Page(results_page(answer, "a glass wardrobe")).text
-    assert "No match" in text and answer.blockers[0].message in text
+    assert "No match" in text and answer.blockers[0].message[2:] in text
     assert "Near miss 2" in text and "Match 1" not in text
 
 

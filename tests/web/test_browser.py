@@ -130,7 +130,7 @@ def test_a_near_miss_is_relaxed_and_a_chip_removed_with_one_click_each(page):
     say(page, "a glass wardrobe")
     expect(page.locator("#summary")).to_contain_text("No match")
     expect(page.locator("#results .near .missed").first).to_be_visible()
-    page.locator("#notes button").click()
+    page.locator("#notes button").first.click()
     expect(page.locator("#results .near")).to_have_count(0)
     say(page, "a bed under 1.6 m wide")
     expect(chips(page).last).to_contain_text("1.60 m")

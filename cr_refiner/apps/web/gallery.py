@@ -30,9 +30,10 @@ ServedLibrary = RoomLibrary | BrowsableLibrary
 
 def library_page(library: ServedLibrary, room_type: str | None, offset: int, imperial: bool) -> dict[str, Any]:
     rooms = browse(library, room_type, offset, PAGE + 1)
+    commonest = [name for name in library.room_types() if name][:_MOST_TYPES]
     return {
         "total": len(library),
-        "types": [name for name in library.room_types() if name][:_MOST_TYPES],
+        "types": sorted(commonest, key=library.vocabulary.room_types.lineage),
         "rooms": [gallery_card(room, library.vocabulary, imperial) for room in rooms[:PAGE]],
         "has_more": len(rooms) > PAGE,
     }

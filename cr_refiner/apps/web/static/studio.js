@@ -39,6 +39,7 @@ function draw(turn) {
   byId("chips").replaceChildren(...view.chips.map(chip), ...unused, ...view.suggestions.map(suggestion));
   byId("edit").placeholder = view.chips.length ? "What else would you change?" : "What would you change?";
   byId("reply").textContent = view.reply;
+  byId("reply").classList.toggle("long", view.reply.length > 90 || turn.failed);
   byId("summary").textContent = view.summary;
   byId("notes").replaceChildren(...view.blockers.map(blocker), ...view.notes.map((note) => el("li", {}, note)));
   byId("before").hidden = !view.reference;
@@ -61,12 +62,15 @@ function suggestion(text) {
 }
 
 function blocker({ message, chip, relaxation }) {
-  return el("li", {}, el("span", {}, message), chip && el("button", { onclick: () => act("relax", { chip }) }, relaxation));
+  return el("li", {}, el("span", {}, message), chip && [
+    el("button", { onclick: () => act("relax", { chip }) }, relaxation),
+    el("button", { class: "plain", onclick: () => act("drop", { chip }) }, "Drop this edit"),
+  ]);
 }
 
 function referenceCard(card) {
   return el("article", { class: "card reference", "data-room": card.room_id },
-    heading(card, "Being edited"), enlarger(card, "Your room", null));
+    heading(card, "Being edited", card.room_id), enlarger(card, "Your room", null));
 }
 
 function resultCard(card, index) {
