@@ -1,14 +1,15 @@
 """Candidates as flat arrays. Made once, they serve every query and every variant."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cr_refiner.rooms.room import Room
+from cr_refiner.rooms.room import Room, RoomObject
 from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
 
 Floats = NDArray[np.float64]
@@ -27,8 +28,9 @@ class Labels:
 
     @staticmethod
     def of(labels: list[str | None] | list[str]) -> "Labels":
-        numbers = {label: code for code, label in enumerate(dict.fromkeys(labels))}
-        return Labels(list(numbers), np.fromiter(map(numbers.__getitem__, labels), np.intp, len(labels)))
+        numbers: defaultdict[str | None, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(numbers.__getitem__, labels), np.intp, len(labels))
+        return Labels(list(numbers), codes)
 
     def where(self, test: Callable[[str], object]) -> Mask:
         """Which objects have a label that passes `test`, which is run once for each distinct label."""
@@ -38,34 +40,22 @@ class Labels:
         return Labels(self.distinct, self.codes[objects])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PaperColumns:
-    """The objects of many rooms, end to end. Only labels count: the paper reads no descriptions."""
+    """The objects of many rooms, end to end. A column is made when a query first needs it; most need two."""
 
     counts: Indices
-    categories: Labels
-    styles: Labels
-    materials: Labels
-    positions: Floats
-    """NaN where there is none."""
-    footprints: Floats
-    """Width times depth; 0 where that is not known."""
     vocabulary: Vocabulary
+    things: Sequence[RoomObject] = ()
+    whole: "PaperColumns | None" = None
+    """In place of `things`: the columns that these were taken from, at the objects `taken`."""
+    taken: Indices = field(default_factory=lambda: np.empty(0, np.intp))
 
     @staticmethod
     def of(rooms: Iterable[Room], vocabulary: Vocabulary | None = None) -> "PaperColumns":
         groups = [room.objects for room in rooms]
-        things = list(chain.from_iterable(groups))
-        coordinates = chain.from_iterable([thing.position or _NOWHERE for thing in things])
-        return PaperColumns(
-            counts=np.fromiter(map(len, groups), np.intp, len(groups)),
-            categories=Labels.of([thing.category for thing in things]),
-            styles=Labels.of([thing.style for thing in things]),
-            materials=Labels.of([thing.material for thing in things]),
-            positions=np.fromiter(coordinates, np.float64, 3 * len(things)).reshape(-1, 3),
-            footprints=np.array([thing.size[0] * thing.size[2] if thing.size else 0.0 for thing in things]),
-            vocabulary=vocabulary or default_vocabulary(),
-        )
+        counts = np.fromiter(map(len, groups), np.intp, len(groups))
+        return PaperColumns(counts, vocabulary or default_vocabulary(), list(chain.from_iterable(groups)))
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -75,11 +65,34 @@ class PaperColumns:
         rows = np.asarray(rows, dtype=np.intp)
         counts = self.counts[rows]
         objects = np.arange(counts.sum()) + np.repeat(self.starts[rows] - (counts.cumsum() - counts), counts)
-        labels = (each.take(objects) for each in (self.categories, self.styles, self.materials))
-        categories, styles, materials = labels
-        return PaperColumns(
-            counts, categories, styles, materials, self.positions[objects], self.footprints[objects], self.vocabulary
-        )
+        return PaperColumns(counts, self.vocabulary, whole=self, taken=objects)
+
+    @cached_property
+    def categories(self) -> Labels:
+        return self.whole.categories.take(self.taken) if self.whole else Labels.of([o.category for o in self.things])
+
+    @cached_property
+    def styles(self) -> Labels:
+        return self.whole.styles.take(self.taken) if self.whole else Labels.of([o.style for o in self.things])
+
+    @cached_property
+    def materials(self) -> Labels:
+        return self.whole.materials.take(self.taken) if self.whole else Labels.of([o.material for o in self.things])
+
+    @cached_property
+    def positions(self) -> Floats:
+        """NaN where there is none."""
+        if self.whole:
+            return self.whole.positions[self.taken]
+        coordinates = chain.from_iterable([thing.position or _NOWHERE for thing in self.things])
+        return np.fromiter(coordinates, np.float64, 3 * len(self.things)).reshape(-1, 3)
+
+    @cached_property
+    def footprints(self) -> Floats:
+        """Width times depth; 0 where that is not known."""
+        if self.whole:
+            return self.whole.footprints[self.taken]
+        return np.array([size[0] * size[2] if (size := thing.size) else 0.0 for thing in self.things])
 
     @cached_property
     def starts(self) -> Indices:

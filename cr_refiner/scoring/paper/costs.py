@@ -26,7 +26,7 @@ def mismatch_costs(entity: QueryEntity, columns: PaperColumns, settings: PaperSe
         terms.append((MATERIAL_WEIGHT, np.where(columns.materials.where(bool), ~same, _UNKNOWN)))
     if entity.spatial:
         terms.append((DIRECTION_WEIGHT, ~points(_places(entity.spatial, columns), entity.spatial)))
-    total = sum((weight * indicator for weight, indicator in terms), np.zeros(len(columns.footprints)))
+    total = sum((weight * indicator for weight, indicator in terms), np.zeros(len(columns.room_of)))
     return total / (sum(weight for weight, _ in terms) or 1.0)
 
 
