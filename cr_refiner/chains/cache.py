@@ -15,7 +15,8 @@ from cr_refiner.chains.replies import Question, Usage, schema_of
 from cr_refiner.home import home_folder
 
 FORMAT = 1
-_SERVER_FIELDS = ("openai_api_base", "base_url", "anthropic_api_url", "azure_endpoint", "endpoint_url")
+# Not every integration lists these among its identifying parameters.
+_SETTINGS = ("model", "model_name", "temperature", "base_url", "anthropic_api_url", "azure_endpoint", "endpoint_url")
 
 
 class Exchange(msgspec.Struct, frozen=True):
@@ -28,10 +29,17 @@ class Exchange(msgspec.Struct, frozen=True):
 class ReplyCache:
     """Keyed on messages, schema, model, settings and server. A cache that cannot be read or written is only slow."""
 
-    def __init__(self, llm: BaseChatModel) -> None:
-        client = getattr(llm, "root_client", None)
-        server = [getattr(client, "base_url", None), *(getattr(llm, name, None) for name in _SERVER_FIELDS)]
-        self._model: Sequence[Any] = (type(llm).__qualname__, llm._identifying_params, server)
+    def __init__(self, model: Sequence[Any]) -> None:
+        self._model = model
+
+    @staticmethod
+    def of(llm: BaseChatModel) -> "ReplyCache | None":
+        """None for a model with no name, whose replies could not be told from another's."""
+        settings = {name: getattr(llm, name, None) for name in _SETTINGS}
+        if not (settings["model"] or settings["model_name"]):
+            return None
+        server = getattr(getattr(llm, "root_client", None), "base_url", None)
+        return ReplyCache((type(llm).__qualname__, llm._identifying_params, settings, server))
 
     def get(self, question: Question[Any]) -> Exchange | None:
         with suppress(OSError, UnicodeError, msgspec.MsgspecError):

@@ -62,7 +62,7 @@ class ModelCaller:
         self.concurrency = concurrency
         self.usage = Usage()
         self._sender = Sender(llm, self.timeout)
-        self._cache = ReplyCache(llm) if cache else None
+        self._cache = ReplyCache.of(llm) if cache else None
         self._keep_invalid = keep_invalid
         self._lock = threading.Lock()
         self._sent = self._failures_in_a_row = 0

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from cr_refiner.chains.mentions import mentions
@@ -11,11 +11,15 @@ from cr_refiner.rooms.geometry import axes
 from cr_refiner.rooms.room import Room, RoomObject
 from cr_refiner.rooms.traits import Traits, trait_reader
 from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
+from cr_refiner.rooms.words import words_of
 
 MOST_LISTED = 40
 MOST_DETAILED = 8
 _LONGEST_NAME = 60
 _LONGEST_DESCRIPTION = 160
+_TAGS = {"kind": "kind", "style": "style", "material": "material", "color": "color", "feature": "word"}
+
+Seen = tuple[RoomObject, Traits]
 
 
 def quoted(text: str) -> str:
@@ -53,18 +57,51 @@ def furniture_named(text: str, room: Room | None, vocabulary: Vocabulary) -> str
     return (", ".join(_counted(named)) or "none of these") if roots else room_text(room, vocabulary)
 
 
-def room_text(room: Room | None, vocabulary: Vocabulary, about: Collection[str] = ()) -> str:
-    """Every object with its looks. Those of the kinds in `about` come first, with size, place and description."""
+def room_text(room: Room | None, vocabulary: Vocabulary) -> str:
+    """Its type, and every object with its looks."""
     if room is None:
         return "none"
+    objects = Counter(map(_in_brief, map(trait_reader(vocabulary), room.objects)))
+    return f"{_name(vocabulary.room_type(room.type) or 'room')} with {'; '.join(_counted(objects)) or 'no furniture'}"
+
+
+def room_in_two(room: Room | None, text: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The objects that `text` names, with size, place and description; and the others in brief."""
+    if room is None or not kinds_named(text, vocabulary):
+        return room_text(room, vocabulary), "none"
+    named, others = _split(room, text, vocabulary)
+    shown, others = named[:MOST_DETAILED], named[MOST_DETAILED:] + others
+    parts = (Counter(_in_detail(*each, shown) for each in shown), Counter(_in_brief(traits) for _, traits in others))
+    detailed, brief = ("; ".join(_counted(part)) or "none" for part in parts)
+    return detailed, brief
+
+
+def name_changes(text: str, reference: Room | None, candidate: Room, vocabulary: Vocabulary) -> str:
+    """What became of the names in `text`: "gained marble, lost wood". A small model cannot compare two rooms itself."""
+    before, after = (
+        {tag for _, traits in _split(room, text, vocabulary)[0] for tag in traits.tags}
+        for room in (reference, candidate)
+    )
+    changes = {(False, True): "gained", (True, False): "lost", (False, False): "lacks"}
+    tags = {f"{_TAGS[each.facet]}:{each.name}": each.name for each in mentions(text, vocabulary) if each.facet in _TAGS}
+    states = ((changes.get((tag in before, tag in after)), name) for tag, name in tags.items())
+    return ", ".join(f"{change} {name}" for change, name in states if change) or "none"
+
+
+def _split(room: Room | None, text: str, vocabulary: Vocabulary) -> tuple[list[Seen], list[Seen]]:
+    """The objects of the kinds that `text` names (failing that their kin, and all if it names none); and the rest."""
+    about, words = kinds_named(text, vocabulary), set(words_of(text))
     roots = {vocabulary.kinds.root(kind) for kind in about}
-    things = [(thing, trait_reader(vocabulary)(thing)) for thing in room.objects]
-    order = sorted(range(len(things)), key=lambda i: not any(f"kind:{kind}" in things[i][1].tags for kind in about))
-    chosen = [i for i in order if vocabulary.kinds.root(things[i][1].kind) in roots][:MOST_DETAILED]
-    detailed = Counter(_in_detail(*things[i], [things[j] for j in chosen]) for i in chosen)
-    others = Counter(_in_brief(traits) for i, (_, traits) in enumerate(things) if i not in chosen)
-    kind_of_room = vocabulary.room_type(room.type) or "room"
-    return f"{_name(kind_of_room)} with " + ("; ".join(_counted(detailed + others)) or "no furniture")
+    named: list[Seen] = []
+    kin: list[Seen] = []
+    others: list[Seen] = []
+    for thing in room.objects if room else ():
+        traits = trait_reader(vocabulary)(thing)
+        if not about or words >= {*words_of(traits.kind)} or any(f"kind:{kind}" in traits.tags for kind in about):
+            named.append((thing, traits))
+        else:
+            (kin if vocabulary.kinds.root(traits.kind) in roots else others).append((thing, traits))
+    return (named, kin + others) if named else (kin, others)
 
 
 def _counted(lines: Counter[str]) -> Iterator[str]:
@@ -82,7 +119,7 @@ def _in_brief(traits: Traits) -> str:
     return " ".join(_name(name) for name in (traits.style, traits.color, traits.material, traits.kind) if name)
 
 
-def _in_detail(thing: RoomObject, traits: Traits, others: list[tuple[RoomObject, Traits]]) -> str:
+def _in_detail(thing: RoomObject, traits: Traits, others: list[Seen]) -> str:
     sides = zip(thing.size or (0, 0, 0), ("wide", "high", "deep"), strict=True)
     facts = [f"{length:.2f} m {side}" for length, side in sides if length]
     places = (_place(thing, other, _name(its.kind)) for other, its in others if its.kind != traits.kind)
@@ -110,13 +147,10 @@ def comparison_values(
 ) -> dict[str, str]:
     """The placeholders of a prompt that holds a candidate against an edit."""
     vocabulary = vocabulary or default_vocabulary()
-    about = kinds_named(text, vocabulary)
-    return {
-        "edit": quoted(text),
-        "glossary": glossary(text, vocabulary),
-        "room": room_text(reference, vocabulary, about),
-        "candidate": room_text(candidate, vocabulary, about),
-    }
+    values = {"edit": quoted(text), "glossary": glossary(text, vocabulary)}
+    values["room"], values["room_rest"] = room_in_two(reference, text, vocabulary)
+    values["candidate"], values["candidate_rest"] = room_in_two(candidate, text, vocabulary)
+    return values | {"changes": name_changes(text, reference, candidate, vocabulary)}
 
 
 def reading_values(text: str, reference: Room | None, vocabulary: Vocabulary) -> dict[str, str]:

@@ -176,7 +176,7 @@ def _canonical(form: Form, vocabulary: Vocabulary) -> dict[str, Any]:
         if isinstance(value, Form):
             value = _canonical(value, vocabulary)
         elif name == "object":
-            value = {} if words_of(value) in _WHOLE_ROOM else {"kind": _kind(value, vocabulary.kinds)}
+            value = {} if _bare(value) in _WHOLE_ROOM else {"kind": _kind(value, vocabulary.kinds)}
         elif name == "looks":
             value = _looks(value, vocabulary)
         elif value and name in ("kind", "source", "anchor"):
@@ -195,7 +195,13 @@ def _canonical(form: Form, vocabulary: Vocabulary) -> dict[str, Any]:
 
 def _kind(name: str, kinds: Tree) -> str:
     """`resolve` would take "fish tank stand" for a stand, and drop the rest in silence."""
-    return kinds.phrases.get(words := words_of(name)) or kinds.find(name) or " ".join(words) or name
+    words = " ".join(_bare(name))
+    return kinds.phrases.get(_bare(name)) or kinds.find(words) or words or name
+
+
+def _bare(name: str) -> tuple[str, ...]:
+    words = words_of(name)
+    return words[1:] if words[:1] in (("the",), ("a",), ("an",)) else words
 
 
 def _looks(names: Sequence[str], vocabulary: Vocabulary) -> Looks:

@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from cr_refiner.chains.mentions import Mention, mentions
-from cr_refiner.edits.operations import MAX_OPERATIONS, Edit, Operation, Subject
+from cr_refiner.edits.operations import MAX_OPERATIONS, Edit, Looks, Operation, Subject
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.traits import trait_reader
 from cr_refiner.rooms.units import METRES_PER_UNIT
@@ -27,16 +27,17 @@ _CUED_FIELDS = ("op", "to", "relation", "dimension", "pick", "negated", "soft", 
 _NUMBER_FIELDS = ("count", "people", "at_least", "at_most", "by", "factor")
 _NUMBERS = words_of("zero one two three four five six seven eight nine ten eleven twelve")
 _FILLER = frozenset(words_of(
-    "a an the this that these those it its my our i we me us you is are be being am to of for in as so and but or do"
+    "a an the this that these those it its my our i we me us you is are be being am to of for in as so and do"
     " does would d ll m should shall must could can will please want like love fancy need wish prefer make made have"
     " has get give go let see try what how about just really very thing one room style look finish colour color"
     " material there here all both some"
 ))  # fmt: skip
-_DENIAL = "no not never without except anything avoid t"
+_DENIAL = "no not never without except anything but avoid t"
 # The words that spell out a value. A value with no entry, such as `set`, needs none.
 _CUES = {
     value: frozenset(words_of(cues)) for value, cues in {
         "avoid": _DENIAL, "negated": _DENIAL, "soft": "ideally preferably possible maybe", "exact": "exact exactly",
+        "either": "or nor",
         "remove": "remove delete lose ditch drop scrap rid gone no without out", "keep": "keep leave retain stay",
         "add": "add another extra include introduce put bring", "replace": "replace swap exchange trade instead become",
         "match": "match matching same", "seats": "seat people person", "count": "total only exactly least most",
@@ -100,12 +101,14 @@ class _Words:
         """The operations that between them explain every word of this phrase; none if they do not."""
         explained = {each: self._explained_by(each, sentence) - _FILLER for each in operations}
         settling = [each for each in operations if explained[each]]
-        return [] if self._words.difference(_FILLER, *explained.values()) else settling
+        # With two pieces of furniture in a phrase, the words cannot show which gets what.
+        is_clear = len(set(map(_kind_of, settling))) == 1
+        return settling if is_clear and not self._words.difference(_FILLER, *explained.values()) else []
 
     def _explained_by(self, operation: Operation, sentence: "_Words") -> frozenset[str]:
         """None of its words, unless it spells the whole operation out. Its furniture may be named elsewhere."""
         explained = set(_ALSO_EXPLAINED.get(operation.op, ()))
-        for field, value in stated_values(operation):
+        for field, value in (*stated_values(operation), *_alternatives(operation)):
             words = self._words_for(field, value)
             if words is not None and not words and not (field in _KIND_FIELDS and sentence is not self):
                 return frozenset()
@@ -142,6 +145,12 @@ def stated_values(part: BaseModel, leave_out: str = "") -> Iterator[tuple[str, A
             yield from stated_values(value)
         elif field == "op" or value != type(part).model_fields[field].default:
             yield from ((field, each) for each in (value if isinstance(value, tuple) else [value]))
+
+
+def _alternatives(operation: Operation) -> list[tuple[str, str]]:
+    """Two materials mean either one, which "the leather sofa in velvet" does not say."""
+    looks = getattr(operation, "looks", Looks())
+    return [("op", "either")] if max(map(len, (looks.styles, looks.materials, looks.colors))) > 1 else []
 
 
 def _kind_of(operation: Operation) -> str | None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
+from langchain_core.globals import get_llm_cache
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -22,7 +23,10 @@ _MOST_SHOWN = 200
 class Sender:
     def __init__(self, llm: BaseChatModel, timeout: float) -> None:
         self._timeout = timeout
-        self._llm = llm.model_copy(update={"cache": False, "disable_streaming": True} | self._single_shot(llm))
+        changes = self._single_shot(llm)
+        if llm.cache or get_llm_cache():
+            changes["cache"] = False  # It can answer a changed schema with the old one's reply.
+        self._llm = llm.model_copy(update=changes) if changes else llm
         self._chains: dict[type[Form], Runnable[LanguageModelInput, Any]] = {}
 
     def send(self, messages: Sequence[BaseMessage], form: type[Form], config: RunnableConfig | None) -> AIMessage:
@@ -70,13 +74,13 @@ class Sender:
 
     def _single_shot(self, llm: BaseChatModel) -> dict[str, Any]:
         """OpenAI clients that never retry: their hidden requests would escape the cap, and outlive the time-out."""
-        clients = {}
+        clients: dict[str, Any] = {}
         for root, completions in (("root_client", "client"), ("root_async_client", "async_client")):
             if (client := getattr(llm, root, None)) is not None:
                 single = client.with_options(max_retries=0, timeout=self._timeout)
                 for name in ACCOUNT_FIELDS:  # A copy reads the environment afresh.
                     setattr(single, name, getattr(client, name))
-                clients |= {root: single, completions: single.chat.completions}
+                clients |= {root: single, completions: single.chat.completions, "disable_streaming": True}
         return clients
 
 

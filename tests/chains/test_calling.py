@@ -5,7 +5,7 @@ import threading
 import pytest
 from langchain_core.caches import InMemoryCache
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.language_models import FakeListChatModel
+from langchain_core.language_models import FakeListChatModel, GenericFakeChatModel
 from langchain_core.messages import HumanMessage
 from langchain_openai import ChatOpenAI
 from pydantic import Field
@@ -203,6 +203,11 @@ def test_a_changed_prompt_schema_model_setting_or_server_is_never_answered_from_
         ]:
             ModelCaller(model).ask(asked)
         assert (len(server.requests), len(other.requests)) == (5, 1)
+
+
+def test_models_with_no_name_never_share_replies():
+    models = [GenericFakeChatModel(messages=iter([json.dumps({"confidence": each})])) for each in (0, 1)]
+    assert [ModelCaller(model).ask(question()).value for model in models] == [0, 1]
 
 
 def test_an_invalid_reply_is_asked_for_again_except_in_a_measurement(server):

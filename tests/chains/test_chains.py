@@ -4,7 +4,7 @@ import pytest
 
 from cr_refiner.chains.audit import AuditJudge
 from cr_refiner.chains.calling import ModelCaller
-from cr_refiner.chains.context import glossary, room_text
+from cr_refiner.chains.context import glossary, name_changes, room_in_two
 from cr_refiner.chains.edit_reader import EditReader
 from cr_refiner.chains.entity_reader import EntityReader
 from cr_refiner.chains.paraphraser import Paraphraser
@@ -122,11 +122,24 @@ def test_the_other_chains_share_a_caller_and_its_count(server, room, run):
 
 
 def test_a_room_reads_the_same_however_it_is_turned(room):
-    texts = {room_text(moved(room, turn, (3, 1)), default_vocabulary(), {"sofa", "armchair"}) for turn in (0, 77, 180)}
+    texts = {room_in_two(moved(room, turn, (3, 1)), "armchair by sofa", default_vocabulary()) for turn in (0, 77, 180)}
     assert len(texts) == 1
-    assert "1.5 m left of the three-seat sofa" in texts.pop()
+    assert "1.5 m left of the three-seat sofa" in texts.pop()[0]
 
 
 def test_the_glossary_knows_synonyms_and_long_misspellings_but_invents_nothing():
     names = glossary("would a stable neoclasical settee suit the coffee table?", default_vocabulary())
     assert names == "style neoclassical, kind sofa, kind coffee table"
+
+
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        ("from leather to suede for the couch", "lost leather, gained suede"),
+        ("a fabric sofa", "lacks fabric"),
+        ("no armchair", "lost armchair"),
+    ],
+)
+def test_the_changes_shown_to_a_verifier_are_those_of_the_named_furniture(room, text, changes):
+    objects = [{"category": "sofa", "material": "suede"}, {"category": "stool", "material": "fabric"}]
+    assert name_changes(text, room, Room.from_dict({"id": "a", "objects": objects}), default_vocabulary()) == changes

@@ -29,6 +29,7 @@ def merged(room):
         ("marble is what I fancy for that coffee table", MARBLE_TABLE),
         ("blue, the settee shall be", BLUE_SOFA),
         ("the couch, gone", NO_SOFA),
+        ("blue or green, that sofa", {"op": "set", "object": "sofa", "looks": ["blue", "green"]}),
         ("leather? not for this sofa", {"op": "avoid", "object": "sofa", "looks": ["leather"]}),
         ("a theremin is what I would add", {"op": "add", "kind": "theremin"}),
         ("six people the sofa must seat", {"op": "seats", "object": "sofa", "people": 6}),
@@ -55,6 +56,8 @@ def test_what_the_words_spell_out_becomes_a_requirement(merged, text, operation)
         ("sofa for six people", {"op": "seats", "object": "sofa", "people": 8}),
         ("let it snow", {"op": "set", "object": "room", "looks": ["white"]}),
         ("a blue sofa and the armchair", BLUE_SOFA),
+        ("the sofa, all but blue", BLUE_SOFA),
+        ("the leather sofa in velvet", {"op": "set", "object": "sofa", "looks": ["leather", "velvet"]}),
     ],
 )
 def test_a_guess_is_only_a_preference_and_the_request_stays_unsupported(merged, text, operation):
@@ -87,6 +90,11 @@ def test_each_phrase_is_settled_on_its_own(merged):
     left = ["marble for the coffee table", "a sea view"]
     edit = merged(" and ".join(left), [MARBLE_TABLE], left=left)
     assert edit == Edit(operations=edit_of(MARBLE_TABLE).operations, unsupported=["a sea view"])
+
+
+def test_a_phrase_about_two_objects_is_never_settled_since_they_may_be_swapped(merged):
+    text = "marble sofa and blue coffee table"
+    assert merged(text, [MARBLE_TABLE, BLUE_SOFA]).unsupported == (text,)
 
 
 def test_it_means_the_focus(merged):

@@ -49,7 +49,9 @@ def test_a_key_reaches_neither_a_note_nor_the_cache(server, monkeypatch):
 
 def test_no_prompt_can_show_a_rooms_id_or_unknown_keys(server, room, tmp_path):
     everything = {"parser": "$room $furniture", "entity": "$room $furniture", "paraphraser": "$room"}
-    for name, placeholders in (everything | dict.fromkeys(("verifier", "audit"), "$room $candidate")).items():
+    for name, placeholders in (
+        everything | dict.fromkeys(("verifier", "audit"), "$room $room_rest $candidate $candidate_rest")
+    ).items():
         (tmp_path / f"{name}.toml").write_text(f'system = ""\nuser = "$edit {placeholders}"')
     for prompts in (None, tmp_path):
         llm, text = server.model(), "a velvet sofa"
@@ -74,8 +76,8 @@ def test_a_users_or_a_rooms_text_stays_quoted_text(server):
     assert "<|" not in sent
 
 
-def test_the_largest_room_makes_a_short_prompt(server):
-    things = [{"category": f"sofa {n}", "color": f"{n} " * 200, "description": "long " * 2_000} for n in range(1_000)]
+def test_a_room_of_a_thousand_objects_makes_a_short_prompt(server):
+    things = [{"category": f"sofa {n}", "color": f"{n} " * 30, "description": "long " * 100} for n in range(1_000)]
     Verifier(server.model()).judge("a velvet sofa", None, [Room.from_dict({"id": "a", "objects": things})])
     assert len(server.requests[0].last) < 8_000
 

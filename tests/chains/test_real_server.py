@@ -23,7 +23,7 @@ def test_the_server_enforces_five_fields_and_the_second_reading_is_free(real_mod
 
 
 def test_the_server_takes_the_schema_of_a_whole_edit_and_a_weak_model_spoils_nothing(real_model, room):
-    text = "a blue sofa, and let it snow outside"
+    text = "a blue sofa, and put a dog on the armchair"
     builtin, reading = parse_edit(text, room), EditReader(real_model).read(text, room)
     assert reading.usage.output_tokens > 0
     assert [each for each in reading.edit.operations if not each.soft] == list(builtin.operations)

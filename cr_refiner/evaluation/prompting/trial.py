@@ -16,7 +16,6 @@ from cr_refiner.evaluation.prompting.cases import Case
 from cr_refiner.evaluation.prompting.tasks import Mark, Task
 
 BUILTIN = "built-in"
-DEFAULT_MAX_CALLS = 500
 _CHARACTERS_PER_TOKEN = 3.5
 
 
@@ -76,7 +75,7 @@ class Trial:
             len(new), len(asked) - len(new), round(sum(len(text) for _, text in new) / _CHARACTERS_PER_TOKEN)
         )
 
-    def run(self, max_calls: int = DEFAULT_MAX_CALLS, on_case: Callable[[], object] = lambda: None) -> list[Row]:
+    def run(self, max_calls: int, on_case: Callable[[], object] = lambda: None) -> list[Row]:
         """The built-in parser's row, then each variant's. Every reply is stored as it comes, so a run resumes."""
         if (calls := self.forecast().calls) > max_calls:
             raise InputError(

@@ -17,7 +17,7 @@ def cases_of(name, library, split=None):
 @pytest.mark.parametrize("name", TASKS)
 def test_the_built_in_parser_is_a_row_with_no_model(demo_library, name):
     trial = Trial(TASKS[name](demo_library), cases_of(name, demo_library), [])
-    (row,) = summarise(trial, trial.run()).rows
+    (row,) = summarise(trial, trial.run(max_calls=0)).rows
     assert row.label == "built-in" and row.accuracy.value > 0.6
     tune, test = ({case.edit for case in cases_of(name, demo_library, split)} for split in ("tune", "test"))
     assert not tune & test and len(tune | test) == row.accuracy.n
