@@ -75,7 +75,6 @@ def _late_against_early(conversations: Conversations, rooms: list[str]) -> Row:
         return conversation
 
     ready = [before_turn(room, number) for room in rooms for number in (2, 200)]
-    for room in rooms:
-        conversations[conversations.start(room, TURNS[0]).conversation_id].say(TURNS[1])
-    taken = seconds(partial(conversation.say, TURNS[1]) for conversation in ready)
-    return Row("turn 200", float(np.median(taken[1::2])), "turn 2", float(np.median(taken[::2])), 1.25)
+    taken = seconds(partial(conversation.say, text) for text in TURNS[1:] for conversation in ready)
+    late, early = float(np.median(taken[1::2])), float(np.median(taken[::2]))
+    return Row("turns 200 to 205, median", late, "turns 2 to 7", early, 1.25)

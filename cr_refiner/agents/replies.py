@@ -53,4 +53,4 @@ def why_not(name: str, match: Match, best: Match | None, reference: Room | None)
         return f"{met} and ranks first.{differs}"
     if match.score > best.score:
         return f"{met}, but is not of the type of room searched.{differs}"
-    return f"{met}, and its likeness is {match.score:.2f} against {best.score:.2f} for the best.{differs}"
+    return f"{met}, and its likeness is {match.score:.3f} against {best.score:.3f} for the best.{differs}"
