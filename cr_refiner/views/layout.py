@@ -1,7 +1,6 @@
 """A room as a plan sees it: turned square to the page, with a place and a size for every piece."""
 
 import math
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -12,11 +11,12 @@ from cr_refiner.rooms.vocabulary import Vocabulary
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""
+Wall = tuple[Point, Point]
 
 _ANY_SIZE = (0.6, 0.8, 0.6)
 _LONG_ROOM = 1.3
 _MOST_OVERHANG = 1.0
-_MOST_VOTES = 16
+_MOST_VOTES, _MOST_WALLS = 16, 100
 _LAMP_OVERHEAD, _OVERHEAD = 1.5, 1.8
 _ROW_GAP = 0.65
 
@@ -75,8 +75,12 @@ def off_square(angle: float) -> float:
     return (angle + 45) % 90 - 45
 
 
-def walls_of(outline: tuple[Point, ...]) -> Iterator[tuple[Point, Point]]:
-    return zip(outline, outline[1:] + outline[:1], strict=True)
+def walls_of(outline: tuple[Point, ...]) -> list[Wall]:
+    """Each runs clockwise on the page. Of a scan's thousands, only the longest matter to doors and labels."""
+    walls = list(zip(outline, outline[1:] + outline[:1], strict=True))
+    if sum(ax * bz - bx * az for (ax, az), (bx, bz) in walls) < 0:
+        walls = [(end, start) for start, end in walls]
+    return sorted(walls, key=lambda wall: -math.dist(*wall))[:_MOST_WALLS]
 
 
 def extent_of(outline: tuple[Point, ...]) -> Box:

@@ -4,8 +4,7 @@ import math
 
 from msgspec import Struct
 
-from cr_refiner.rooms.geometry import Point
-from cr_refiner.views.layout import Piece, walls_of
+from cr_refiner.views.layout import Piece, Wall
 
 _MOST_OFF_WALL = 0.6
 
@@ -19,15 +18,14 @@ class Opening(Struct, frozen=True, gc=False):
     """-1 or 1: the side of the nearer corner, toward which a door folds back."""
 
 
-def set_into_wall(piece: Piece, outline: tuple[Point, ...]) -> Opening:
+def set_into_wall(piece: Piece, walls: list[Wall]) -> Opening:
     """Moves `piece` onto its wall. Files put an opening anywhere in the wall's thickness, facing either way."""
     is_door, nearest, hinge = "kind:door" in piece.traits.tags, _MOST_OFF_WALL, -1
     piece.width = max(piece.width, piece.depth)
     x, z = piece.x, piece.z
-    clockwise = sum(ax * bz - bx * az for (ax, az), (bx, bz) in walls_of(outline)) > 0
-    for (ax, az), (bx, bz) in walls_of(outline if clockwise else outline[::-1]):
+    for (ax, az), (bx, bz) in walls:
         length = math.hypot(bx - ax, bz - az)
-        if length < piece.width / 2 or not piece.thing.position:
+        if length <= piece.width / 2 or not piece.thing.position:
             continue
         dx, dz = (bx - ax) / length, (bz - az) / length
         along = min(length, max(0.0, (x - ax) * dx + (z - az) * dz))

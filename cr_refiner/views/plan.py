@@ -26,7 +26,7 @@ _WIDTH, FULL_HEIGHT = 400, 384
 _MARGIN, _FOOTER = 24, 24
 _MOST_SCALE = 95.0
 _WALL = 0.1
-_MOST_LABELS, _MOST_WALLS = 40, 100
+_MOST_LABELS = 40
 _SELF_EVIDENT = frozenset({"kind:plant", "kind:rug"})
 
 
@@ -72,9 +72,8 @@ class Drawing:
         self._centre = (left + right) / 2, (top + bottom) / 2
         self._middle = _WIDTH / 2, (sheet.height - _FOOTER) / 2
         self._furniture = sorted((each for each in layout.pieces if each.traits.role != "opening"), key=_height_order)
-        self._openings = [
-            set_into_wall(each, layout.outline) for each in layout.pieces if each.traits.role == "opening"
-        ]
+        self._walls = walls_of(layout.outline)
+        self._openings = [set_into_wall(each, self._walls) for each in layout.pieces if each.traits.role == "opening"]
 
     def svg(self, title: str, imperial: bool = False) -> str:
         layout, scale = self._layout, self._sheet.scale
@@ -177,7 +176,7 @@ class Drawing:
     def _wall_boxes(self) -> list[Box]:
         """A slanting wall is covered by a run of small boxes."""
         boxes = []
-        for (ax, az), (bx, bz) in walls_of(self._layout.outline[:_MOST_WALLS]):
+        for (ax, az), (bx, bz) in self._walls:
             steps = 1 + min(8, int(min(abs(bx - ax), abs(bz - az)) / 0.2))
             xs, zs = ([a + (b - a) * n / steps for n in range(steps + 1)] for a, b in ((ax, bx), (az, bz)))
             for x, z in zip(pairwise(xs), pairwise(zs), strict=True):
