@@ -6,15 +6,17 @@ each object; each frame gives wishes; and the wishes that stand become the edit.
 
 from cr_refiner.edits.operations import MAX_OPERATIONS, Edit, Subject, check_edit_text
 from cr_refiner.edits.parser.clauses import split_clauses
+from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import frames_of
 from cr_refiner.edits.parser.lexicon import lexicon_of
 from cr_refiner.edits.parser.measures import read_measures
 from cr_refiner.edits.parser.nouns import gather_nouns
-from cr_refiner.edits.parser.reader import Reader
+from cr_refiner.edits.parser.reader import read_frames
 from cr_refiner.edits.parser.scene import Scene
 from cr_refiner.edits.parser.senses import settle_senses
 from cr_refiner.edits.parser.tagger import tag
-from cr_refiner.edits.parser.wishes import reconcile
+from cr_refiner.edits.parser.wishes import Strength, reconcile
+from cr_refiner.edits.phrasing import read_back
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
 
@@ -29,11 +31,13 @@ def parse_edit(
     vocabulary = vocabulary or default_vocabulary()
     scene = Scene(reference, vocabulary)
     tokens = settle_senses(read_measures(tag(text, lexicon_of(vocabulary), scene.own_kinds)))
-    reader = Reader(text, frames_of(split_clauses(gather_nouns(tokens)), vocabulary), scene, focus)
-    reader.read()
-    wishes = reconcile(reader.wishes, scene)
+    talk = Discourse(text, scene, frames_of(split_clauses(gather_nouns(tokens)), scene), focus)
+    read_frames(talk)
+    wishes = reconcile(talk.wishes, scene)
     operations = tuple(wish.operation for wish in wishes if wish.operation)
     unsupported = tuple(wish.words for wish in wishes if not wish.operation)
+    guesses = (wish.operation for wish in wishes if wish.operation and wish.strength == Strength.GUESSED)
+    talk.questions += [f"Did you mean: {read_back(operation)}?" for operation in guesses]
     if len(operations) > MAX_OPERATIONS:
         unsupported += (f"the changes after the first {MAX_OPERATIONS}",)
     if not operations and not unsupported:
@@ -41,5 +45,5 @@ def parse_edit(
     return Edit(
         operations=operations[:MAX_OPERATIONS],
         unsupported=unsupported,
-        questions=tuple(dict.fromkeys(reader.questions)),
+        questions=tuple(dict.fromkeys(talk.questions)),
     )

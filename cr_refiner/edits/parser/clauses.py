@@ -11,7 +11,7 @@ _ASKING = COMMANDS | WISHES | {"gone", "up", "down"}
 _TELLING = frozenset({"is", "speaker", "dislike", "fond", "there_is", "cure"})
 _SUBJECTS = frozenset({"speaker", "noun", "which"})
 _TURNS_OLD = frozenset({"old", "dislike", "too", "was"})
-_TURNS_BANNED = frozenset({"not", "except", "without", "no", "less"})
+_TURNS_BANNED = frozenset({"not", "except", "without", "no", "less", "remove"})
 _TURNS_WANTED = COMMANDS - {"remove"} | {"more", "instead", "want"}
 _LEADS = frozenset(
     {"to", "for", "with", "of", "in", "on", "by", "from", "as", "prep", "like", "is", "be", "old", "not", "except"}
@@ -30,6 +30,12 @@ class Clause:
     tokens: list[Token] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)
     stance: Stance = "fragment"
+    nouns: list[Noun] = field(default_factory=list)
+    """Those that name a kind."""
+
+    @property
+    def kinds(self) -> list[str]:
+        return [noun.value for noun in self.nouns]
 
 
 def split_clauses(tokens: list[Token]) -> list[Clause]:
@@ -48,6 +54,8 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
             clauses.append(clause := Clause(link))
         clause.tokens.append(token)
         clause.tags.add(token.tag)
+        if isinstance(token, Noun) and token.head == "kind":
+            clause.nouns.append(token)
     clauses = [clause for clause in clauses if clause.tokens]
     for index, clause in enumerate(clauses):
         _demote_idle_verbs(clause)
@@ -62,6 +70,8 @@ def _joins_values(tokens: list[Token], index: int) -> bool:
     if tokens[index].tag not in ("comma", "and"):
         return False
     if before.tag in ("length", "area", "number") and at(tokens, index - 2).value == "between":
+        return True
+    if tokens[index].tag == "and" and at(tokens, index - 2).words.endswith("between"):
         return True
     return after.tag == "or" or (before.tag in LOOKS and after.tag == before.tag and at(tokens, index + 2).tag != "is")
 
@@ -106,9 +116,9 @@ def _demote_idle_verbs(clause: Clause) -> None:
         if token.tag in COMMANDS and has_subject:
             following = at(clause.tokens, index + 1)
             acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it")
-            if token.tag in ("make", "provide", "put", "keep") and token.words.partition(" ")[0].endswith("s"):
-                token.tag = "is"
-            elif following.tag in ("noun", "speaker") and not acts_on_an_object and token.tag != "swap":
+            if (token.tag in ("make", "provide", "put", "keep") and token.words.partition(" ")[0].endswith("s")) or (
+                following.tag in ("noun", "speaker") and not acts_on_an_object and token.tag != "swap"
+            ):
                 token.tag = "is"
             elif token.tag in ("make", "put") and at(clause.tokens, index - 1).tag in ("speaker", "is"):
                 token.tag = "unknown" if not token.words.endswith("ing") else token.tag
@@ -118,6 +128,8 @@ def _demote_idle_verbs(clause: Clause) -> None:
 
 def _stance(clause: Clause, previous: Clause | None) -> Stance:
     tags = clause.tags
+    if clause.tokens[0].tag == "which" and not tags & WISHES:
+        return "remark"
     if clause.link == "because" or (clause.link == "so" and _is_purpose(clause)):
         return "request" if "want" in tags and clause.tokens[0].tag != "to" else "reason"
     if tags & _ASKING or clause.link == "if":
@@ -143,29 +155,43 @@ def _is_purpose(clause: Clause) -> bool:
 
 def _mark_polarity(clause: Clause) -> None:
     polarity: Polarity = "wanted"
-    lead, negated = "", False
-    last_to = max((i for i, token in enumerate(clause.tokens) if token.tag in ("to", "swap")), default=-1)
+    lead, is_outright = "", False
     for index, token in enumerate(clause.tokens):
         tag = token.tag
-        if tag in _TURNS_OLD or (tag == "from" and index < last_to) or (tag == "than" and "length" not in clause.tags):
-            polarity = "banned" if tag == "too" and negated else "old"
-        elif tag in _TURNS_BANNED or tag == "remove":
-            polarity, negated = "banned", tag == "not"
-        elif tag == "to" and at(clause.tokens, index + 1).tag in ("be", "have", "unknown") and polarity != "wanted":
-            pass
-        elif (tag in _TURNS_WANTED and not negated) or tag in ("to", "where") or (tag == "for" and lead != "old"):
-            polarity, negated = "wanted", False
-        elif tag in ("should", "would", "with") and polarity == "old":
-            polarity = "wanted"
-        token.polarity, token.lead = polarity, lead
+        if (turned := _turn(clause, index, polarity, lead, is_outright)) is not None:
+            polarity, is_outright = turned, turned == "banned"
+        token.polarity, token.lead, token.is_denied_outright = polarity, lead, is_outright
         if isinstance(token, Noun):
             _mark_modifiers(token)
+            if token.determiner == "no" and at(clause.tokens, index + 1).tag == "or":
+                polarity = "banned"
+        if tag in ("unknown", "abstract", "speaker", "praise", "than") and "length" not in clause.tags:
+            is_outright = False
         if tag in _LEADS:
             lead = tag
         elif tag in _CLEARS_LEAD:
             if tag != "unknown" and lead == "less":
                 polarity = "wanted"
-            lead = "" if tag != "unknown" or lead not in ("is", "be", "too") else lead
+            lead = lead if tag == "unknown" and lead in ("is", "be", "too") else ""
+
+
+def _turn(clause: Clause, index: int, polarity: Polarity, lead: str, is_denied: bool) -> Polarity | None:
+    """The polarity that holds from this token on, if it changes it."""
+    tokens = clause.tokens
+    tag = tokens[index].tag
+    if tag in _TURNS_OLD or (tag == "than" and not clause.tags & {"length", "number"} and polarity == "wanted"):
+        return "banned" if tag == "too" and is_denied else "old"
+    if tag == "from":
+        return "old" if any(token.tag in ("to", "swap") for token in tokens[index : index + 12]) else None
+    if tag in _TURNS_BANNED:
+        return "banned"
+    if tag == "to":
+        return None if at(tokens, index + 1).tag in ("be", "have", "unknown", "provide") and is_denied else "wanted"
+    if tag == "where" or (tag == "for" and lead != "old"):
+        return "wanted"
+    if tag in _TURNS_WANTED:
+        return None if is_denied and lead in ("not", "want", "should", "would", "to") else "wanted"
+    return "wanted" if tag in ("should", "would", "with") and polarity == "old" else None
 
 
 def _mark_modifiers(noun: Noun) -> None:
@@ -174,4 +200,5 @@ def _mark_modifiers(noun: Noun) -> None:
     lead = ""
     for modifier in noun.modifiers:
         modifier.polarity, modifier.lead = "banned" if lead == "less" else noun.polarity, lead or noun.lead
-        lead = modifier.tag if modifier.tag in ("less", "more", "or") else ""
+        modifier.is_denied_outright = lead == "less" or noun.is_denied_outright or noun.determiner == "no"
+        lead = modifier.tag if modifier.tag in ("less", "more", "or", "and") else ""

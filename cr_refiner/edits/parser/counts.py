@@ -35,7 +35,9 @@ _INTRODUCES_A_COUNT = frozenset(
 
 def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]:
     kind, noun = subject.kind, frame.noun
-    if kind is None:
+    if subject.count and frame.verb == "keep":
+        yield _exactly(Subject(kind=kind), subject.count, Strength.ASKED)
+    if kind is None or (subject.count and noun and noun.head == "kind"):
         return
     have = scene.count(kind)
     whole = Subject(kind=kind)
@@ -78,7 +80,7 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
     strength = Strength.ASKED if frame.stance in ("request", "fragment") else Strength.SUGGESTED
     near = [each for each in frame.tokens if each.tag in ("bound", "more", "less") and each.value != "between"]
     bound = next((each for each in near if each.value in ("most", "least") or frame.has("than", "or")), None)
-    if bound:
+    if bound and not (bound.words == "up to" and (frame.verb in ("put", "make", "swap") or frame.has("up", "many"))):
         at_least = bound.value == "least" or bound.tag == "more"
         strict = frame.has("than") or bound.words in ("over", "under")
         if bound.polarity == "banned" and strict:
@@ -87,7 +89,7 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
         yield Wish(Count(subject=subject, at_least=min(low, _MOST), at_most=high), strength, subject.kind)
     elif number != have or not scene.is_known:
         yield _exactly(subject, number, strength if have or token.tag == "noun" else Strength.GUESSED)
-    elif frame.stance != "remark":
+    elif frame.stance != "remark" and not frame.has("only"):
         yield _exactly(subject, number, Strength.GUESSED)
 
 
@@ -106,7 +108,9 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
             Strength.ASKED,
             subject.kind,
         )
-    elif before.tag == "number" or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "many"):
+    elif following.tag == "of" and at(frame.tokens, index + 2).tag == "speaker":
+        yield from _seats(frame, token, number, subject, scene)
+    elif before.tag == "number" or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "many", "all"):
         return
     elif token.lead != "is" or frame.has("only", "bound", "many", "enough"):
         yield from _stated(frame, token, number, subject, have, scene)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from cr_refiner.edits.parser.clauses import Clause, Stance
 from cr_refiner.edits.parser.lexicon import table
+from cr_refiner.edits.parser.scene import Scene
 from cr_refiner.edits.parser.tokens import COMMANDS, DETERMINERS, LOOKS, QUALITIES, Noun, Token, at
 from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.rooms.words import singular
@@ -30,15 +31,32 @@ class Frame:
     """What takes the noun's place."""
 
     def has(self, *tags: str) -> bool:
-        return any(token.tag in tags for token in self.tokens)
+        for token in self.tokens:  # noqa: SIM110 (asked dozens of times a sentence; a generator is twice as slow)
+            if token.tag in tags:
+                return True
+        return False
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it is a remark on something else altogether: "our ceiling is low", "I'm tall"."""
+        if self.noun is not None or self.stance not in ("remark", "reason"):
+            return False
+        first, second, third = (at(self.tokens, index) for index in range(3))
+        if isinstance(first, Noun):
+            return second.tag in ("is", "was") and first.head != "abstract" and not self.has(*LOOKS)
+        return (
+            first.tag == "speaker"
+            and second.tag == "is"
+            and third.tag in ("size", "length", "number", "degree", "only")
+        )
 
     @property
     def has_content(self) -> bool:
         return self.successor is not None or any(token.tag in CONTENT and not token.described for token in self.tokens)
 
 
-def frames_of(clauses: list[Clause], vocabulary: Vocabulary) -> list[Frame]:
-    frames = [frame for clause in clauses for frame in _frames_in(clause, vocabulary)]
+def frames_of(clauses: list[Clause], scene: Scene) -> list[Frame]:
+    frames = [frame for clause in clauses for frame in _frames_in(clause, scene)]
     for index in range(1, len(frames)):
         _inherit_verb(frames[index - 1], frames[index])
     for index in range(len(frames) - 2, -1, -1):
@@ -46,9 +64,9 @@ def frames_of(clauses: list[Clause], vocabulary: Vocabulary) -> list[Frame]:
     return frames
 
 
-def _frames_in(clause: Clause, vocabulary: Vocabulary) -> list[Frame]:
+def _frames_in(clause: Clause, scene: Scene) -> list[Frame]:
     tokens = _attach_targets(clause)
-    nouns = _main_nouns(tokens, clause)
+    nouns, vocabulary = _main_nouns(tokens, clause, scene), scene.vocabulary
     frames = [Frame(clause, clause.stance)]
     verb, implied = "", None
     for index, token in enumerate(tokens):
@@ -64,11 +82,11 @@ def _frames_in(clause: Clause, vocabulary: Vocabulary) -> list[Frame]:
             implied = implied or (token.head == "part" and table("kin")["owners"].get(singular(token.words)))
         elif frame.noun is None:
             frame.noun = token
-            frame.tokens += _modifiers(token, vocabulary)
+            frame.tokens += _modifiers(token)
         elif frame.successor is None and _takes_the_place(frame, token, verb):
-            _pair(frame, token, verb, vocabulary)
+            _pair(frame, token, verb)
         elif token.head != "it":
-            frames.append(Frame(clause, clause.stance, token, verb, _modifiers(token, vocabulary)))
+            frames.append(Frame(clause, clause.stance, token, verb, _modifiers(token)))
     if implied and (frames[0].noun is None or frames[0].noun.head == "it"):
         frames[0].noun = Noun("noun", implied, words=implied, determiner="the", head="owner")
     return frames
@@ -81,10 +99,12 @@ def _attach_targets(clause: Clause) -> list[Token]:
     swaps = bool(clause.tags & {"swap", "substitute"})
     for token in clause.tokens:
         if isinstance(token, Noun):
-            has_subject = any(isinstance(each, Noun) and each.head not in ("part", "room") for each in tokens)
+            has_subject = any(isinstance(each, Noun) and _can_be_placed(each) for each in tokens)
             if token.lead == "on" and token.head in ("kind", "it") and has_subject and tokens[-1].tag == "on":
                 waiting = tokens[-1]
                 waiting.tag, waiting.value = "relation", "on"
+            if waiting and token.head == "abstract" and token.words not in ("side", "end"):
+                waiting.tag, waiting = "prep", None
             if token.lead == "like" and token.head == "kind" and token.definite and tokens[-1].tag == "like":
                 waiting = tokens[-1]
                 waiting.tag = "match"
@@ -92,6 +112,10 @@ def _attach_targets(clause: Clause) -> list[Token]:
                 waiting.tag = token.lead = "by"
             elif waiting and waiting.words == "over" and "want" in clause.tags and not _is_a_light(tokens):
                 waiting.tag, token.lead, token.polarity = "old", "old", "old"
+            elif waiting and waiting.words.endswith("between") and not has_subject and token.head == "kind":
+                tokens.append(token)
+                token.lead = ""
+                continue
             elif waiting and not (token.head in ("part", "abstract") and token.words in ("side", "end", "edge")):
                 waiting.target, waiting = token, None
                 continue
@@ -100,10 +124,14 @@ def _attach_targets(clause: Clause) -> list[Token]:
             waiting = None
         elif token.tag == "match" or (token.tag == "relation" and token.value not in _NEEDS_NO_ANCHOR):
             waiting = token
-        elif token.tag not in DETERMINERS | {"of", "to", "from", "as", "aspect", "with", "dimension", "praise"}:
+        elif token.tag not in DETERMINERS | {"of", "to", "from", "as", "aspect", "with", "dimension", "praise", "and"}:
             waiting = None
         tokens.append(token)
     return tokens
+
+
+def _can_be_placed(noun: Noun) -> bool:
+    return noun.head in ("kind", "it", "one") or (noun.head in _FOREIGN and noun.determiner != "my")
 
 
 def _is_a_light(tokens: list[Token]) -> bool:
@@ -111,29 +139,51 @@ def _is_a_light(tokens: list[Token]) -> bool:
     return not nouns or any(noun.definite or noun.value in table("kin")["hung"] for noun in nouns)
 
 
-def _main_nouns(tokens: list[Token], clause: Clause) -> list[Noun]:
+def _main_nouns(tokens: list[Token], clause: Clause, scene: Scene) -> list[Noun]:
     """The nouns that the clause is about, without those that only set the scene: "a desk for my monitors"."""
     nouns = [token for token in tokens if isinstance(token, Noun)]
-    swaps = bool(clause.tags & {"swap", "substitute"})
     main: list[Noun] = []
     for noun in nouns:
-        follows = any(each.head != "it" or swaps for each in main)
         if noun.head == "kind":
-            succeeds = noun.lead in ("to", "for", "with", "by", "as", "than") and (swaps or not noun.definite)
-            if noun.lead == "like" and clause.stance != "request":
-                continue
-            if noun.lead not in _INCIDENTAL or not follows or succeeds or noun.polarity == "old":
-                main.append(noun)
+            is_main = _is_main_object(noun, clause, main, scene)
         elif noun.head == "it":
-            if not main and (noun.lead not in _INCIDENTAL or len(nouns) == 1):
-                main.append(noun)
-        elif noun.head in _FOREIGN and _is_asked_for(noun, clause, main, nouns):
+            is_main = not main and (noun.lead not in _INCIDENTAL or len(nouns) == 1 or "swap" in clause.tags)
+        else:
+            is_main = noun.head in _FOREIGN and _is_asked_for(noun, clause, main, nouns)
+        if is_main:
             main.append(noun)
-    if not any(noun.head != "it" for noun in main):
-        rooms = [n for n in nouns if n.head in ("room", "room_type") and (n.lead not in _INCIDENTAL or not main)]
-        ones = [noun for noun in nouns if noun.head == "one" and noun.lead not in ("like", "than")]
-        return (main or ones[:1]) if ones or not rooms else rooms
-    return [noun for noun in nouns if noun in main or (noun.head == "room_type" and noun.determiner == "a")]
+    rooms = [noun for noun in nouns if noun.head in ("room", "room_type")]
+    if any(noun.head != "it" for noun in main):
+        uses = [room for room in rooms if room.head == "room_type" and (room.determiner == "a" or not scene.is_known)]
+        wholes = [room for room in rooms[:1] if room.value == "whole" and room is nouns[0] and not room.lead]
+        return wholes or [noun for noun in nouns if noun in main or noun in uses]
+    ones = [noun for noun in nouns if noun.head == "one" and noun.lead not in ("like", "than")]
+    rooms = [room for room in rooms if not main or room.lead not in _INCIDENTAL or room.determiner == "a"]
+    if main and rooms and rooms[0].head == "room" and main[0].start < rooms[0].start and rooms[0].value != "whole":
+        rooms = []
+    return (main or ones[:1]) if ones or not rooms else rooms
+
+
+def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) -> bool:
+    swaps = not clause.tags.isdisjoint(("swap", "substitute"))
+    if noun.lead == "like" and (clause.stance == "remark" or noun.definite):
+        return False
+    is_elsewhere = scene.is_known and not scene.count(scene.meanings(noun.value)[0])
+    if is_elsewhere and not scene.is_main_furniture(noun.value):
+        is_asked = noun.lead in _GOVERNING | {"", "old", "not", "without"} or (swaps and not noun.definite)
+        is_listed = noun.lead == "with" and (len(clause.tokens) < 5 or not scene.is_known) and noun.determiner == "a"
+        return (is_asked or is_listed) and (noun.determiner != "my" or len(clause.nouns) == 1)
+    if clause.tokens[0].tag == "from" and clause.stance == "fragment":
+        return False
+    if noun.lead == "old" and noun.definite and main and main[-1].definite and not swaps:
+        return False  # "The wardrobe rather than the bed should be blue."
+    if noun.lead not in _INCIDENTAL or noun.polarity == "old":
+        return True
+    if not any(each.head == "kind" or swaps or each.lead in ("add", "put") for each in main):
+        return True
+    prefers = noun.lead == "to" and any(token.words.endswith(("prefer", "prefers")) for token in clause.tokens)
+    succeeds = noun.lead in ("to", "for", "with", "by", "as", "than") and (swaps or not noun.definite)
+    return prefers or succeeds or (not noun.definite and bool(noun.modifiers) and main[-1].definite)
 
 
 def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun]) -> bool:
@@ -145,6 +195,8 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
     if noun.lead == "with":
         return noun.determiner == "a" and any(each.head == "room_type" for each in nouns)
     if noun.lead in _GOVERNING:
+        if noun.head == "unknown" and not noun.determiner and noun.words.endswith("ing"):
+            return False
         return not main or noun.determiner == "a" or noun.head != "unknown"
     if noun.lead or main:
         return False
@@ -180,16 +232,18 @@ def _takes_the_place(frame: Frame, noun: Noun, verb: str) -> bool:
         return True
     if noun.lead == "where" or (first.lead == "where" and not noun.definite) or first.lead == "old":
         return True
+    if noun.number and noun.lead == "to" and verb not in ("swap", "substitute"):
+        return False
     if noun.lead in ("with", "by"):
         return verb in ("swap", "substitute")
     if noun.lead in ("to", "for", "swap", "substitute", "as"):
-        return verb in ("swap", "substitute") or not noun.definite or noun.lead == "to"
+        return verb in ("swap", "substitute") or not noun.definite or (noun.lead == "to" and verb == "want")
     if first.head == "it" and noun.lead in ("is", "be") and frame.stance == "remark":
         return False
     return (noun.lead in ("is", "be") or (verb == "make" and not noun.lead)) and not noun.definite and first.definite
 
 
-def _pair(frame: Frame, noun: Noun, verb: str, vocabulary: Vocabulary) -> None:
+def _pair(frame: Frame, noun: Noun, verb: str) -> None:
     first = frame.noun
     assert first is not None
     is_old = noun.polarity != "wanted" or noun.lead == "where"
@@ -198,14 +252,14 @@ def _pair(frame: Frame, noun: Noun, verb: str, vocabulary: Vocabulary) -> None:
         frame.noun, frame.successor = noun, first
     else:
         frame.successor = noun
-    frame.tokens += _modifiers(noun, vocabulary)
+    frame.tokens += _modifiers(noun)
     for modifier in frame.noun.modifiers if frame.noun else ():
         modifier.described = True
     for modifier in frame.successor.modifiers:
         modifier.described, modifier.polarity = False, "banned" if modifier.lead == "less" else "wanted"
 
 
-def _modifiers(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
+def _modifiers(noun: Noun) -> list[Token]:
     for modifier in noun.modifiers:
         if modifier.tag == "unknown":
             modifier.tag = "epithet"
@@ -217,12 +271,13 @@ def _qualities_in(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
     if noun.head == "part":
         return _qualities_of_part(noun, vocabulary)
     if noun.head == "one":
-        return _modifiers(noun, vocabulary)
+        return _modifiers(noun)
     if noun.head in _FOREIGN and noun.lead in ("with", "have", "without") and noun.determiner != "my":
-        detail = Token("detail", singular(noun.words), noun.start, noun.end, noun.words, polarity=noun.polarity)
+        detail = Token("detail", noun.head, noun.start, noun.end, noun.words, polarity=noun.polarity)
         return [detail if noun.head != "being" else noun]
     if noun.head in ("abstract", "unknown") and not noun.definite and noun.lead not in ("like", "for", "of", "prep"):
-        return [noun, *(modifier for modifier in noun.modifiers if modifier.tag in QUALITIES)]
+        passed_on = QUALITIES if singular(noun.words) in table("kin")["stand_ins"] else LOOKS
+        return [noun, *(modifier for modifier in noun.modifiers if modifier.tag in passed_on)]
     if noun.head == "abstract" and noun.lead in ("in", "with", "to", "provide", "want"):
         return [modifier for modifier in noun.modifiers if modifier.tag in LOOKS]
     return [noun]
@@ -230,7 +285,7 @@ def _qualities_in(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
 
 def _qualities_of_part(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
     part = singular(noun.words)
-    qualities = [token for token in _modifiers(noun, vocabulary) if token.tag in QUALITIES | {"epithet", "or"}]
+    qualities = [token for token in _modifiers(noun) if token.tag in QUALITIES | {"epithet", "or"}]
     if part in vocabulary.parts:
         for token in qualities:
             if token.tag in ("material", "color"):
@@ -240,7 +295,15 @@ def _qualities_of_part(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
     for token in qualities:
         if token.tag == "epithet" and not token.described:
             token.tag = "detail"
-    if qualities or noun.definite or part in table("kin")["always_there"]:
+    if (
+        qualities
+        or noun.definite
+        or (
+            noun.lead not in ("with", "have", "without", "want", "add", "provide", "no", "remove")
+            and noun.determiner != "no"
+        )
+        or part in table("kin")["always_there"]
+    ):
         return qualities
     return [Token("feature", part, noun.start, noun.end, noun.words, polarity=noun.polarity, lead=noun.lead)]
 
@@ -258,13 +321,14 @@ def _inherit_verb(earlier: Frame, frame: Frame) -> None:
         if is_bare and is_alike and not frame.successor and not earlier.successor:
             frame.verb, frame.stance, noun.polarity = earlier.verb, earlier.stance, earlier.noun.polarity
             noun.lead = earlier.noun.lead
-    elif earlier.verb in ("add", "put") and (
-        noun.determiner in ("a", "another") or (is_bare and not frame.has_content)
+    elif (
+        (
+            earlier.verb in ("add", "put")
+            and (noun.determiner in ("a", "another") or (is_bare and not frame.has_content))
+        )
+        or (earlier.verb == "swap" and frame.has("with", "for", "to"))
+        or earlier.verb in ("make", "want", "provide")
     ):
-        frame.verb, frame.stance = earlier.verb, earlier.stance
-    elif earlier.verb == "swap" and frame.has("with", "for", "to"):
-        frame.verb, frame.stance = earlier.verb, earlier.stance
-    elif earlier.verb in ("make", "want", "provide"):
         frame.verb, frame.stance = earlier.verb, earlier.stance
 
 
@@ -279,6 +343,11 @@ def _share_predicate(frame: Frame, later: Frame) -> None:
     if frame.verb not in ("", "make", "want", "swap", "put", "provide") or frame.clause.tokens[-1] is not noun:
         return
     shared = [token for token in later.tokens if token not in other.modifiers]
-    if shared:
+    if frame.verb == "swap" and not shared and other.definite:
+        frame.successor = other
+    elif (relation := next((token for token in shared if token.words.endswith("each other")), None)) is not None:
+        relation.target, later.tokens = other, []
+        frame.tokens, frame.stance = frame.tokens + shared, later.stance
+    elif shared:
         frame.tokens += [*shared, Token("shared")]
         frame.verb, frame.stance, frame.successor = later.verb or frame.verb, later.stance, later.successor

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cr_refiner.edits.parser.spelling import Speller
+from cr_refiner.rooms.units import METRES_PER_UNIT
 from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.rooms.words import singular, words_of
 
@@ -22,6 +23,8 @@ class Lexicon:
         self.phrases: dict[str, tuple[str, str]] = {}
         for name in _BELOW_THE_VOCABULARY:
             self.phrases.update(_entries(name))
+        # "In" is a unit only after a number, which `measures` sees to.
+        self.phrases.update((unit, ("unit", str(size))) for unit, size in METRES_PER_UNIT.items() if unit != "in")
         for name, mood in vocabulary.moods.items():
             self.phrases.update((" ".join(words_of(each)), ("mood", name)) for each in (name, *mood.names))
         trees = {
@@ -33,7 +36,7 @@ class Lexicon:
         self.phrases.update(_entries("senses"))
         self.openings = {phrase[:i] for phrase in self.phrases if " " in phrase for i in _spaces(phrase)}
         """The first words of longer phrases."""
-        self.speller = Speller([*names, *reversed(self.phrases)], table("spellings"))
+        self.speller = Speller(names, reversed(self.phrases), table("spellings"))
 
 
 @cache

@@ -1,59 +1,118 @@
-"""Sorts a frame's styles, materials, colours and features into wanted, rejected and merely descriptive."""
+"""Styles, materials, colours and features: which are wanted, which rejected, and which only describe."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
-from cr_refiner.edits.operations import Looks
+from cr_refiner.edits.operations import Aspect, Avoid, Looks, MatchLooks, SetLooks, SetMood, Subject
+from cr_refiner.edits.parser.discourse import Discourse, strength_of
 from cr_refiner.edits.parser.frames import CONTENT, Frame
+from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
 from cr_refiner.edits.parser.tokens import LOOKS, Token
+from cr_refiner.edits.parser.wishes import Strength
 from cr_refiner.rooms.vocabulary import Vocabulary
 
-NO_LOOKS = Looks()
+_NO_LOOKS = Looks()
+_REJECTING = ("not", "except", "without", "dislike", "gone", "remove", "other", "old", "less", "too")
 
 
 @dataclass(slots=True)
-class SortedLooks:
+class _Sorted:
     wanted: list[Token] = field(default_factory=list)
+    hinted: list[Token] = field(default_factory=list)
+    """Looks that the object lacks, which the grammar does not call wanted: "nothing beats a pink bed"."""
     banned: list[Token] = field(default_factory=list)
     old: list[Token] = field(default_factory=list)
     """What the object is now, whether complained of or only mentioned."""
 
 
-def sort_looks(frame: Frame, kind: str | None, scene: Scene) -> SortedLooks:
-    found = SortedLooks()
+def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
+    vocabulary, kind = talk.scene.vocabulary, subject.kind
+    found = _sort(talk, frame, kind)
+    if found.wanted:
+        is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is")
+        strength = Strength.IMPLIED if is_loose else strength_of(frame)
+        talk.wish(SetLooks(subject=subject, looks=as_looks(found.wanted, vocabulary)), strength, kind)
+    elif found.hinted and kind:
+        talk.wish(SetLooks(subject=subject, looks=as_looks(found.hinted, vocabulary)), Strength.GUESSED, kind)
+    if found.banned:
+        talk.wish(Avoid(subject=subject, looks=as_looks(found.banned, vocabulary)), Strength.ASKED, kind)
+    elif frame.verb in ("remove", "gone") and frame.noun and frame.noun.head == "kind" and frame.noun.lead != "on":
+        return
+    elif frame.has("other") and frame.stance != "remark" and not found.wanted:
+        _avoid_its_own(talk, frame, subject)
+    elif found.old and not found.wanted and frame.verb not in ("keep", "fond", "fine"):
+        _read_old(talk, frame, subject, found.old)
+
+
+def _read_old(talk: Discourse, frame: Frame, subject: Subject, old: list[Token]) -> None:
+    free = [token for token in old if not token.described]
+    looks = as_looks(free or old, talk.scene.vocabulary)
+    if free and frame.stance == "fragment" and not frame.has("unknown") and not talk.says(*_REJECTING):
+        talk.wish(SetLooks(subject=subject, looks=looks), Strength.GUESSED, subject.kind)
+        return
+    is_disliked = frame.verb == "dislike" or any(token.polarity != "wanted" for token in free)
+    is_rejected = talk.says("except", "other") or (bool(free) and frame.verb in ("gone", "remove"))
+    strength = Strength.SUGGESTED if is_rejected else Strength.IMPLIED if is_disliked else Strength.GUESSED
+    talk.wish(Avoid(subject=subject, looks=looks), strength, subject.kind)
+
+
+def _avoid_its_own(talk: Discourse, frame: Frame, subject: Subject) -> None:
+    """Reads "in a different colour" as anything but the colour that it has."""
+    aspects = {token.value for token in frame.tokens if token.tag in ("aspect", "other") and token.value}
+    for aspect in sorted(aspects) if subject.kind else ():
+        names = sorted({getattr(traits, aspect) for _, traits in talk.scene.things(subject.kind)} - {None})
+        if looks := as_looks([Token(aspect, name, lead="or") for name in names], talk.scene.vocabulary):
+            talk.wish(Avoid(subject=subject, looks=looks), Strength.IMPLIED, subject.kind)
+
+
+def _sort(talk: Discourse, frame: Frame, kind: str | None) -> _Sorted:
+    found, scene = _Sorted(), talk.scene
     held: list[Token] = []
     for token in frame.tokens:
         if token.tag not in LOOKS:
             continue
         having = scene.count_with(kind, token.tag, token.value)
-        if token.described and (having or token.polarity != "wanted" or not _asks_by_describing(frame, token)):
-            found.old.append(token)
+        if kind and scene.count(kind) and not having:
+            _sort_absent(frame, token, found, scene, kind).append(token)
+        elif token.described:
+            (found.wanted if not having and _asks_by_describing(frame, token) else found.old).append(token)
         elif token.polarity == "banned":
-            is_lacking = frame.stance == "remark" and not having and scene.is_known and "fine" not in frame.clause.tags
-            (found.wanted if is_lacking and token.lead in ("not", "is", "without") else found.banned).append(token)
-        elif token.polarity == "old" or (frame.stance == "remark" and (having or not scene.is_known) and token.lead):
+            found.banned.append(token)
+        elif token.polarity == "old" or (frame.stance == "remark" and (kind or token.lead in ("is", "like"))):
             found.old.append(token)
-        elif token.lead == "like" and frame.stance != "request":
-            continue
-        elif kind and having and (having == scene.count(kind) or frame.stance == "remark"):
-            held.append(token)
         else:
-            found.wanted.append(token)
+            (held if kind and having == scene.count(kind) > 0 else found.wanted).append(token)
     has_news = bool(found.wanted) or any(token.tag in CONTENT - LOOKS for token in frame.tokens)
     for token in held:
-        restated = (
-            frame.stance == "request" or token.lead in ("or", "in") or (frame.noun and frame.noun.determiner == "a")
-        )
-        rivalled = token.lead != "or" and not frame.has("or") and any(each.tag == token.tag for each in found.wanted)
-        is_asked = restated and not rivalled and frame.stance != "remark" and (has_news or frame.stance == "request")
-        (found.wanted if is_asked else found.old).append(token)
+        is_rivalled = not frame.has("or") and any(each.tag == token.tag for each in found.wanted)
+        is_restated = frame.stance == "request" or token.lead in ("or", "in") or frame.has("or")
+        is_restated |= frame.noun is not None and frame.noun.determiner == "a"
+        stands_alone = frame.stance == "request" and not talk.says(*_REJECTING) and token.lead not in ("prep", "from")
+        (found.wanted if is_restated and not is_rivalled and (has_news or stands_alone) else found.old).append(token)
     return found
+
+
+def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind: str) -> list[Token]:
+    """Where a look belongs that no object of the kind has. It cannot be the old one, unless it is loosely named."""
+    if scene.has_something_like(kind, token.tag, token.value) and (token.described or token.polarity != "wanted"):
+        return found.banned if token.polarity == "banned" and not token.described else found.old
+    if token.described:
+        return found.wanted if _asks_by_describing(frame, token) else found.old if frame.has_content else found.hinted
+    if token.polarity == "wanted":
+        return found.hinted if token.lead == "like" and frame.stance != "request" else found.wanted
+    if token.polarity == "old":
+        return found.hinted
+    if frame.stance == "remark":
+        return found.banned if "fine" in frame.clause.tags else found.wanted
+    return found.banned if token.is_denied_outright else found.wanted
 
 
 def _asks_by_describing(frame: Frame, token: Token) -> bool:
     """Whether a look that the object lacks is the request, as in "I want the blue sofa"."""
-    return not frame.has_content and frame.verb in ("want", "provide", "add", "make", "swap") and not token.lead == "of"
+    asks = frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of"
+    return asks and token.polarity == "wanted" and not frame.has_content
 
 
 def as_looks(tokens: Iterable[Token], vocabulary: Vocabulary) -> Looks:
@@ -61,21 +120,48 @@ def as_looks(tokens: Iterable[Token], vocabulary: Vocabulary) -> Looks:
     trees = {"style": vocabulary.styles, "material": vocabulary.materials, "color": vocabulary.colors}
     previous = None
     for token in tokens:
-        listed = names[token.tag]
-        if token.value in listed:
-            continue
-        tree = trees.get(token.tag)
-        if tree and listed and token.lead != "or" and tree.is_a(listed[-1], token.value):
+        listed, tree = names[token.tag], trees.get(token.tag)
+        if token.value in listed or (tree and listed and token.lead != "or" and tree.is_a(listed[-1], token.value)):
             continue  # "Oak wood" is oak.
-        if tree and listed and previous and token.start - previous.end <= 1 and previous.tag == token.tag:
-            listed.pop()  # Of "wooden oak" and "modern minimalist", the last word says most.
+        touches = previous is not None and previous.tag == token.tag and 0 < token.start - previous.end <= 1
+        if tree and touches and token.lead != "or" and tree.is_a(token.value, listed[-1]):
+            listed.pop()
+        if tree and listed and previous and previous.tag == token.tag != "style" and token.lead == "and":
+            listed = names["feature"]  # An object has one colour, so the white of "black and white" is a detail.
         listed.append(token.value)
         previous = token
     if previous is None:
-        return NO_LOOKS
-    return Looks(
-        styles=tuple(names["style"]),
-        materials=tuple(names["material"]),
-        colors=tuple(names["color"]),
-        features=tuple(names["feature"]),
-    )
+        return _NO_LOOKS
+    styles, materials, colors, features = map(tuple, names.values())
+    return Looks(styles=styles, materials=materials, colors=colors, features=features)
+
+
+def read_likeness(talk: Discourse, frame: Frame, subject: Subject) -> None:
+    """Reads "to match the wardrobe" and "the same colour as the sofa"."""
+    aspects = dict.fromkeys(cast(Aspect, t.value) for t in frame.tokens if t.tag == "aspect" and t.value)
+    for token in frame.tokens:
+        if token.tag == "match" and (source := token.target) and source.head == "kind":
+            kind = talk.scene.meanings(source.value, source.plural)[0]
+            strength = Strength.IMPLIED if frame.stance == "remark" else Strength.SUGGESTED
+            if frame.has("dimension"):
+                talk.decline(frame, strength, subject.kind)
+            else:
+                talk.wish(MatchLooks(subject=subject, source=kind, aspects=tuple(aspects)), strength, subject.kind)
+
+
+def read_mood(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool) -> None:
+    """A mood counts where it is the point of its clause, and not in "a warm oak" or "I'd feel calmer"."""
+    is_plain = frame.stance == "fragment" or frame.verb in ("make", "provide", "want") or frame.has("should")
+    is_plain = is_plain and not frame.has("unknown", "would")
+    for token in frame.tokens:
+        if token.tag != "mood" or token.described:
+            continue
+        is_complaint = token.polarity != "wanted" or frame.stance == "remark"
+        mood = table("kin")["opposite_moods"].get(token.value) if is_complaint else token.value
+        is_comparative = token.words.endswith("er") or token.lead in ("more", "less")
+        is_asked = is_plain and (is_comparative or not is_explained) and (token.lead == "less" or not is_complaint)
+        if mood and is_asked:
+            strength = Strength.ASKED if is_comparative and not is_explained else Strength.IMPLIED
+            talk.wish(SetMood(subject=subject, mood=mood), strength, subject.kind)
+        elif mood:
+            talk.wish(SetMood(subject=subject, mood=mood), Strength.GUESSED, subject.kind)

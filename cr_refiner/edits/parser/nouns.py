@@ -16,7 +16,12 @@ from cr_refiner.edits.parser.tokens import (
 
 _MODIFIERS = QUALITIES | {"praise", "pick", "degree", "much", "unknowable", "state"}
 _JOINS = frozenset({"comma", "and", "or"})
-_OPENERS = DETERMINERS | _MODIFIERS | HEADS | {"number", "unknown", "it", "abstract", "length", "more", "less"}
+_OPENERS = (
+    DETERMINERS
+    | _MODIFIERS
+    | HEADS
+    | {"number", "unknown", "it", "abstract", "length", "more", "less", "different", "exact"}
+)
 _BEFORE_BARE_NOUN = COMMANDS | WISHES | {"with", "for", "to", "without", "have", "of", "in", "old"}
 _ADJECTIVE_ENDINGS = ("ed", "al", "ic", "ous", "ish", "ive", "ar", "less", "ful", "ble", "back", "esque")
 _LONGEST = 14
@@ -44,6 +49,7 @@ def _noun_at(tokens: list[Token], start: int) -> tuple[Noun | None, int]:
     index = _read_determiners(noun, tokens, start)
     opened = index > start or at(tokens, start - 1).tag in _BEFORE_BARE_NOUN
     may_list = index > start or at(tokens, start - 1).tag in BREAKS | COMMANDS | {"", "want"}
+    may_list = may_list and not (at(tokens, start - 1).tag in ("remove", "dislike") and index > start)
     if index > start and at(tokens, index).tag == "it":
         return _headed(noun, tokens[index]), index + 1
     first = index
@@ -58,7 +64,7 @@ def _noun_at(tokens: list[Token], start: int) -> tuple[Noun | None, int]:
         elif _is_modifier(tokens, index, first, opened):
             noun.modifiers.append(token)
         elif token.tag in _JOINS and index > first and _joins_modifiers(tokens, index, may_list):
-            noun.modifiers += [token] * (token.tag == "or")
+            noun.modifiers += [token] * (token.tag != "comma")
         else:
             break
         index += 1
@@ -78,9 +84,10 @@ def _read_determiners(noun: Noun, tokens: list[Token], index: int) -> int:
             noun.partitive = noun.number is not None and not noun.determiner and following.tag in ("the", "my", "it")
         elif token.tag == "more" and following.tag not in QUALITIES - {"color", "material"} | {"praise", "unknown"}:
             noun.determiner = noun.determiner if noun.determiner == "no" else "another"
-        elif token.tag == "praise" and following.tag == "number":
-            pass
-        elif token.tag != "number":
+        elif token.tag in ("different", "exact"):
+            noun.is_different, noun.is_exact = token.tag == "different", token.tag == "exact"
+            noun.determiner = noun.determiner or ("a" if noun.is_different else "the")
+        elif token.tag != "number" and not (token.tag == "praise" and following.tag == "number"):
             break
         index += 1
     return index

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import cast
 
 from cr_refiner.edits.operations import Placement, Relation
+from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
-from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import Token, at
+from cr_refiner.edits.parser.tokens import LOOKS, SIZES, Token, at
 from cr_refiner.edits.parser.wishes import Strength
 from cr_refiner.rooms.words import singular
 
 _OPPOSITE = {"near": "far", "far": "near", "left": "right", "right": "left"}
 _TO_THE_ROOM = ("against_wall", "corner", "centre")
 _SIDES = ("left", "right", "front", "behind", "either_side", "other_side")
+_NO_PLACE_ALONE = ("by", "at", "against", "close", "apart")
 
 
 @dataclass(slots=True)
@@ -21,71 +22,101 @@ class Place:
     placement: Placement
     strength: Strength
     token: Token
-    is_present: bool = False
-    """It says where the object is now: "the chair by the window"."""
 
 
-class PlaceReader:
-    """Remembers the last anchor, for "from the left of the bed to its right"."""
+def read_places(talk: Discourse, frame: Frame, kind: str, is_new: bool = False) -> list[Place]:
+    places = []
+    for index, token in enumerate(frame.tokens):
+        if token.tag == "relation" and (placement := _as_stated(talk, frame, token, kind)):
+            places.append(_as_meant(talk, frame, index, kind, placement, is_new))
+    return places
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._anchor: str | None = None
 
-    def read(self, frame: Frame, kind: str | None, others: list[str]) -> list[Place]:
-        """`others` are the kinds spoken of so far, latest last."""
-        relations = [(i, token) for i, token in enumerate(frame.tokens) if token.tag == "relation"]
-        places = []
-        for index, token in relations:
-            later = next((each for i, each in relations if i > index and each.target), None)
-            relation, anchor = token.value, None
-            if relation not in _TO_THE_ROOM:
-                anchor = self._anchor_of(token if token.target else later or token, kind, others, frame)
-                if anchor is None:
-                    continue
-                self._anchor = anchor
-            if relation == "other_side":
-                relation = "left" if self._scene.side_of(kind, anchor or "") == "right" else "right"
-            places.append(self._place(frame, index, relation, anchor))
-        return places
+def picking_place(talk: Discourse, frame: Frame, kind: str | None) -> Placement | None:
+    """Takes from the frame the place in "remove the chair by the window", which says which chair and moves nothing."""
+    noun = frame.noun
+    first, *later = (token for token in frame.tokens if token.tag == "relation")
+    is_whole = first.target is not None or first.value in (*_TO_THE_ROOM, "left", "right")
+    if not (noun and kind and noun.definite and is_whole) or first.lead not in ("", "in", "on", "is", "prep"):
+        return None
+    follows_the_noun = 0 < first.start - noun.end <= len(" that is on the ")
+    asks_more = any(t.tag in LOOKS | SIZES and t.start > first.end and not t.described for t in frame.tokens)
+    moves_on = bool(later) and (later[0].lead == "to" or frame.verb == "put")
+    if not follows_the_noun or not (frame.verb in ("remove", "gone") or asks_more or moves_on or frame.successor):
+        return None
+    frame.tokens.remove(first)
+    return _as_stated(talk, frame, first, kind)
 
-    def _anchor_of(self, token: Token, kind: str | None, others: list[str], frame: Frame) -> str | None:
-        noun = token.target
-        if noun is None or noun.head in ("it", "one"):
-            if noun is None and token.value not in _SIDES and not (token.value in _OPPOSITE and self._anchor):
-                moves = frame.verb == "put" or frame.stance == "request"
-                if not (moves and token.value in _OPPOSITE and token.words not in ("by", "at", "against")):
-                    return None
-            spoken = next((each for each in reversed(others) if not self._scene.is_related(each, kind)), None)
-            if noun is None:
-                return self._anchor or spoken or (self._scene.nearest_main(kind) if token.value in _SIDES else None)
-            return spoken or self._anchor
-        name = noun.value if noun.head == "kind" else None
-        if name is None or not self._scene.count(name):
-            name = table("kin")["owners"].get(singular(noun.words), name) if self._scene.is_known or not name else name
-        if name is None:
-            return noun.value if noun.head == "thing" and frame.stance == "request" else None
-        meanings = self._scene.meanings(name, noun.plural)
-        return next((each for each in meanings if each != kind), meanings[0])
 
-    def _place(self, frame: Frame, index: int, relation: str, anchor: str | None) -> Place:
-        token = frame.tokens[index]
-        is_remark = frame.stance in ("remark", "reason")
-        strength = Strength.GUESSED if is_remark else Strength.ASKED
-        negated = is_present = False
-        if at(frame.tokens, index + 1).tag == "enough" or (is_remark and token.polarity == "banned"):
-            strength = Strength.IMPLIED
-        elif token.lead == "from" or token.lead == "old" or token.lead == "was":
-            strength, is_present = Strength.GUESSED, True
-            relation = _OPPOSITE.get(relation, relation)
-        elif token.polarity != "wanted" or is_remark:
-            stressed = token.lead == "too" or frame.verb == "dislike" or token.polarity == "banned"
-            strength = (
-                Strength.SUGGESTED if token.polarity == "banned" else Strength.IMPLIED if stressed else Strength.GUESSED
-            )
-            negated, is_present = relation not in _OPPOSITE, not stressed
-            relation = _OPPOSITE.get(relation, relation)
-        elif token.value == "other_side":
-            strength = Strength.SUGGESTED
-        placement = Placement(relation=cast(Relation, relation), anchor=anchor, negated=negated)
-        return Place(placement, strength, token, is_present)
+def _as_stated(talk: Discourse, frame: Frame, token: Token, kind: str) -> Placement | None:
+    relation = token.value
+    if relation in _TO_THE_ROOM:
+        return Placement(relation=cast(Relation, relation))
+    if token.target and singular(token.target.words) == "wall":
+        return Placement(relation="against_wall", negated=relation == "far")
+    later = (each for each in frame.tokens if each.tag == "relation" and each.start > token.start and each.target)
+    anchor = _anchor(talk, frame, token if token.target else next(later, token), kind)
+    if anchor is None:
+        return None
+    talk.anchor = anchor
+    if relation == "other_side":
+        relation = "left" if talk.scene.stands(kind, "right", anchor) else "right"
+    return Placement(relation=cast(Relation, relation), anchor=anchor)
+
+
+def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | None:
+    noun, scene = token.target, talk.scene
+    if noun is None or noun.head in ("it", "one", "being"):
+        named = [
+            scene.meanings(each.value)[0]
+            for other in talk.frames
+            for each in other.clause.nouns
+            if each.start < token.start
+        ]
+        spoken = next(
+            (each for each in reversed(named) if not scene.is_related(each, kind) and scene.count(each)), None
+        )
+        if noun is not None:
+            return spoken or talk.anchor
+        if token.value in _SIDES:
+            return talk.anchor or spoken or scene.nearest_main(kind)
+        moves = token.value in _OPPOSITE and token.words not in _NO_PLACE_ALONE and frame.stance != "remark"
+        return (talk.anchor or spoken) if moves else None
+    name = noun.value if noun.head == "kind" else None
+    if name is None or (scene.is_known and not scene.count(name)):
+        name = table("kin")["owners"].get(singular(noun.words), name)
+    if name is None:
+        return noun.value if noun.head == "thing" and noun.determiner != "my" and frame.stance == "request" else None
+    meanings = [each for each in scene.meanings(name, noun.plural) if each != kind] or [name]
+    return next((each for each in reversed(talk.recent) if each in meanings), meanings[0])
+
+
+def _as_meant(talk: Discourse, frame: Frame, index: int, kind: str, stated: Placement, is_new: bool) -> Place:
+    """The place as stated, or its opposite where it is complained of."""
+    token = frame.tokens[index]
+    is_remark = frame.stance in ("remark", "reason")
+    is_there = None if is_new or not stated.anchor else talk.scene.stands(kind, stated.relation, stated.anchor)
+    if token.value == "other_side":
+        return Place(stated, Strength.GUESSED if is_remark else Strength.SUGGESTED, token)
+    if at(frame.tokens, index + 1).tag == "enough" or (is_remark and is_new):
+        return Place(stated, Strength.IMPLIED, token)
+    if token.lead in ("from", "old", "was") and token.polarity == "old":
+        return Place(_opposite(stated), Strength.GUESSED, token)
+    if token.polarity == "wanted" and not is_remark:
+        return Place(stated, Strength.ASKED, token)
+    is_stressed = token.lead == "too" or token.polarity != "wanted" or "dislike" in frame.clause.tags
+    is_outright = token.lead == "too" or (token.polarity == "banned" and token.is_denied_outright and not is_remark)
+    if is_new or (is_there is False and not is_outright):
+        # It is not there now, so "I can picture it by the sofa" and "it isn't by the sofa" both want it there.
+        strength = Strength.IMPLIED if token.polarity == "banned" or not frame.has("is") else Strength.GUESSED
+        return Place(_opposite(stated) if is_outright else stated, strength, token)
+    if token.polarity == "banned" and is_remark and is_there is None and token.lead != "too":
+        return Place(stated, Strength.IMPLIED, token)
+    strength = Strength.IMPLIED if is_remark or token.polarity == "old" else Strength.SUGGESTED
+    return Place(_opposite(stated), strength if is_stressed else Strength.GUESSED, token)
+
+
+def _opposite(place: Placement) -> Placement:
+    if place.relation in _OPPOSITE:
+        return Placement(relation=cast(Relation, _OPPOSITE[place.relation]), anchor=place.anchor)
+    return place.model_copy(update={"negated": not place.negated})

@@ -1,15 +1,36 @@
 """The reference room as evidence: which object "the chair" is, and which looks it has already."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.rooms.geometry import axes
 from cr_refiner.rooms.room import Room, RoomObject
-from cr_refiner.rooms.traits import Traits, trait_reader
+from cr_refiner.rooms.traits import KNOWN, Traits, trait_reader
 from cr_refiner.rooms.vocabulary import Vocabulary
 
 _AXES = {"width": 0, "height": 1, "depth": 2}
+_ROUGHLY: dict[str, Callable[[float, float, float], bool]] = {
+    "near": lambda right, front, gap: gap < 1,
+    "far": lambda right, front, gap: gap >= 1,
+    "left": lambda right, front, gap: right < 0,
+    "right": lambda right, front, gap: right > 0,
+    "front": lambda right, front, gap: front > 0,
+    "behind": lambda right, front, gap: front < 0,
+    "above": lambda right, front, gap: gap == 0,
+}
+
+
+def _offset(thing: RoomObject, anchor: RoomObject) -> tuple[float, float, float] | None:
+    """How far to the anchor's right and front the thing is, and about how wide the gap between them."""
+    if not (thing.position and anchor.position and thing.size and anchor.size):
+        return None
+    x, z = thing.position[0] - anchor.position[0], thing.position[2] - anchor.position[2]
+    right, front = (x * axis[0] + z * axis[1] for axis in axes(anchor))
+    reach = (thing.size[0] + thing.size[2]) / 4
+    beyond = (abs(right) - anchor.size[0] / 2 - reach, abs(front) - anchor.size[2] / 2 - reach)
+    return right, front, math.hypot(*(max(0, each) for each in beyond))
 
 
 class Scene:
@@ -71,15 +92,35 @@ class Scene:
             return kind == other
         return self.vocabulary.kinds.is_a(kind, other) or self.vocabulary.kinds.is_a(other, kind)
 
-    def side_of(self, kind: str | None, anchor: str) -> str | None:
-        """Whether the first of a kind stands left or right of the anchor."""
-        for thing, _ in self.things(kind)[:1]:
-            for other, _ in self.things(anchor):
-                if thing.position and other.position:
-                    (x, z), _ = axes(other)
-                    along = (thing.position[0] - other.position[0]) * x + (thing.position[2] - other.position[2]) * z
-                    return "right" if along > 0 else "left"
-        return None
+    def stands(self, kind: str, relation: str, anchor: str) -> bool | None:
+        """Whether an object of the kind stands roughly so to the anchor now; None where that is not known."""
+        pairs = [(a, b) for a, _ in self.things(kind) for b, _ in self.things(anchor) if a is not b]
+        offsets = [offset for thing, other in pairs if (offset := _offset(thing, other))]
+        if not offsets or relation not in _ROUGHLY:
+            return None
+        return any(_ROUGHLY[relation](*offset) for offset in offsets)
+
+    def is_main_furniture(self, kind: str) -> bool:
+        """False for what people name in passing: books, the television, the fridge."""
+        root = self.vocabulary.kinds.root(kind)
+        return self.vocabulary.role(kind) == "furniture" and root not in table("kin")["named_in_passing"]
+
+    def alike(self, kind: str) -> list[str]:
+        """The kinds whose job this one could do, as a bar stool a dining chair's."""
+        lineage = self.vocabulary.kinds.lineage(kind)
+        groups = [group for group in table("kin")["alike"] if any(each in group for each in lineage)]
+        return [each for group in groups for each in group if each not in lineage]
+
+    def is_alike(self, old: str | None, new: str) -> bool:
+        return old is not None and any(self.is_related(old, each) for each in self.alike(new))
+
+    def has_something_like(self, kind: str, facet: str, name: str) -> bool:
+        """Whether a look could be a loose name for what the kind has: "wooden" for chipboard, "cream" for beige."""
+        groups = (group for group in table("kin")["loosely_the_same"] if name in group)
+        tree = getattr(self.vocabulary, f"{facet}s")
+        likes = {*tree.lineage(name), *(each for group in groups for each in group)}
+        is_unknown = facet == "feature" or not self.count_with(kind, facet, KNOWN)
+        return is_unknown or any(self.count_with(kind, facet, each) for each in likes)
 
     def nearest_main(self, kind: str | None) -> str | None:
         """The bed, sofa, table or desk that an object of this kind stands nearest to."""

@@ -11,15 +11,40 @@ _ENDS = BREAKS | {"", "colon"}
 _NOUN_STARTS = DETERMINERS | HEADS | {"it", "that"}
 _IN_NOUN = QUALITIES | {"praise", "shade", "unknown", "degree", "number", "pick", "aspect", "side"}
 _SILENT = frozenset({"filler"})
+_NAMING = frozenset({"kind", "thing", "part", "size", "room", "being", "feature"})
+_ACTING = COMMANDS | {"want", "dislike"}
+_ALSO_VERBS = ("suit", "suits", "tie", "ties", "mirror", "mirrors", "counter", "cushion", "book", "plant", "screen")
 
 
 def settle_senses(tokens: list[Token]) -> list[Token]:
     """`tokens` with each ambiguous tag replaced, and without the words that say nothing."""
     tokens = [token for token in tokens if token.tag not in _SILENT]
     for index, token in enumerate(tokens):
-        if sense := _SENSES.get(token.tag):
+        if token.tag in _NAMING and _is_a_verb(tokens, index):
+            token.tag = "unknown"
+        elif token.tag in _ACTING and at(tokens, index - 1).tag in ("my", "the", "a") and " " not in token.words:
+            token.tag = _after_a_determiner(tokens, index)
+        elif sense := _SENSES.get(token.tag):
             token.tag = sense(tokens, index)
     return [token for token in tokens if token.tag not in _SILENT]
+
+
+def _after_a_determiner(tokens: list[Token], index: int) -> str:
+    """A verb there is no verb: "the proposed bed", "I need a change"."""
+    if _head_follows(tokens, index):
+        return "praise"
+    return tokens[index].tag if tokens[index].tag in ("swap", "dislike", "want") else "abstract"
+
+
+def _is_a_verb(tokens: list[Token], index: int) -> bool:
+    """Whether a name is used as a verb: "I'd love to sink into", "it would suit"."""
+    before, token = at(tokens, index - 1), tokens[index]
+    if before.tag == "to":
+        before = at(tokens, index - 2)
+        return before.tag == "want" and not token.plural and token.tag != "style"
+    if token.tag in ("kind", "thing") and at(tokens, index + 1).tag in ("the", "my") and before.tag not in DETERMINERS:
+        return token.words in _ALSO_VERBS
+    return before.words in ("i", "we", "would", "will", "can", "could") and " " not in token.words
 
 
 def _head_follows(tokens: list[Token], index: int, most: int = 4) -> bool:
@@ -36,7 +61,10 @@ def _possessive(tokens: list[Token], index: int) -> str:
     if owner.tag in ("being", "unknown", "room", "room_type", "abstract") and following.tag not in ("too", "a", "not"):
         owner.tag = "filler"
         return "filler" if at(tokens, index - 2).tag in DETERMINERS else "my"
-    owned = following.tag in ("part", "dimension", "aspect", "side", "abstract", "instead", "door")
+    owned = following.tag in ("part", "dimension", "aspect", "side", "abstract", "instead", "door", "the")
+    if following.words in ("present", "current", "existing", "overall", "maximum", "minimum"):
+        following.tag = "filler" if following.tag != "bound" else "bound"
+        return "filler"
     return "filler" if owned else "is"
 
 
@@ -51,7 +79,13 @@ def _that(tokens: list[Token], index: int) -> str:
     before, following = at(tokens, index - 1), at(tokens, index + 1)
     if before.tag in ("kind", "one") or before.words in ("one", "something", "anything"):
         return "which"
-    if _head_follows(tokens, index) or (following.tag == "unknown" and before.tag not in _ENDS):
+    if before.tag in ("room", "room_type", "unknown", "abstract", "thing") and following.tag in (
+        "is",
+        "should",
+        "would",
+    ):
+        return "which"
+    if _head_follows(tokens, index) or (following.tag in LOOKS | {"unknown"} and before.tag not in _ENDS):
         return "the"
     return "filler" if following.tag in _NOUN_STARTS or following.tag in ("speaker", "there_is") else "it"
 
@@ -71,6 +105,8 @@ def _too(tokens: list[Token], index: int) -> str:
 
 def _number(tokens: list[Token], index: int) -> str:
     """Tells "a blue one" and "one in oak" from "just one"."""
+    if tokens[index].words == "2" and at(tokens, index + 1).tag == "size" and not _head_follows(tokens, index):
+        return "too"
     if tokens[index].words not in ("one", "ones"):
         return "number"
     before, following = at(tokens, index - 1), at(tokens, index + 1)
@@ -118,7 +154,10 @@ def _shade(tokens: list[Token], index: int) -> str:
     if following.tag in ("color", "material"):
         return "praise"
     if token.words.startswith("light") and (
-        token.plural or token.words == "lighting" or (before.tag in DETERMINERS | LOOKS and following.tag not in HEADS)
+        token.plural
+        or token.words == "lighting"
+        or (before.tag in DETERMINERS | LOOKS and following.tag not in HEADS)
+        or (before.tag in _ENDS | {"put", "remove", "swap"} and following.tag in ("relation", "to", "swap", "in"))
     ):
         token.value = "lamp"
         return "kind"
@@ -169,7 +208,7 @@ def _aspect(tokens: list[Token], index: int) -> str:
 
 def _like(tokens: list[Token], index: int) -> str:
     before = at(tokens, index - 1)
-    if before.tag == "not" and at(tokens, index - 2).words in ("do", "does", "did"):
+    if before.tag == "not" and at(tokens, index - 2).tag != "would" and at(tokens, index - 2).tag != "is":
         before.tag = "filler"
         return "dislike"
     if before.tag == "would" or (before.tag == "speaker" and at(tokens, index - 2).tag == "would"):
@@ -206,13 +245,18 @@ def _plus(tokens: list[Token], index: int) -> str:
     if at(tokens, index - 1).tag in ("length", "number") and at(tokens, index + 1).tag in _ENDS | {"size", "kind"}:
         tokens[index].value = "least"
         return "bound"
-    return "add" if at(tokens, index - 1).tag in _ENDS or at(tokens, index + 1).tag == "number" else "and"
+    following = at(tokens, index + 1)
+    is_a_sign = following.start == tokens[index].end > at(tokens, index - 1).end + 1
+    return "add" if at(tokens, index - 1).tag in _ENDS or is_a_sign else "and"
 
 
 def _no(tokens: list[Token], index: int) -> str:
     following = at(tokens, index + 1)
     if following.tag in _ENDS:
-        return "correction" if at(tokens, index - 1).tag in _ENDS else "gone"
+        answers = at(tokens, index - 1).words == "?" and at(tokens, index - 2).tag == "kind"
+        return "correction" if at(tokens, index - 1).tag in _ENDS and not answers else "gone"
+    if tokens[index].words in ("nah", "nope"):
+        return "correction"
     return "not" if following.tag in ("comparative", "more", "less", "relation", "bound") else "no"
 
 
@@ -234,6 +278,75 @@ def _was(tokens: list[Token], index: int) -> str:
     return "was"
 
 
+def _modal(tokens: list[Token], index: int) -> str:
+    """Opening a question, "can" and "wouldn't" ask; before "be" or "go", "can" allows or forbids."""
+    token, before, following = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
+    denies = following.tag == "not"
+    after = at(tokens, index + 1 + denies)
+    if before.tag in _ENDS and after.tag in _NOUN_STARTS | {"speaker", "there"}:
+        if denies:
+            following.tag = "filler"
+        return "want"
+    if token.tag != "can" or before.tag == "speaker":
+        return token.tag
+    after = at(tokens, index + 2 + denies) if after.tag in ("all", "only") else after
+    if after.words == "go" and at(tokens, tokens.index(after, index) + 1).tag in _ENDS:
+        after.tag = "gone"
+    return "should" if after.tag in ("be", "bound", "gone", "have", "make", "put", "stand") else "can"
+
+
+def _round(tokens: list[Token], index: int) -> str:
+    """Tells "a round table" from "round the table"."""
+    goes_round = at(tokens, index + 1).tag in ("the", "it", "my", "a", "that") and tokens[index].words == "round"
+    return "prep" if goes_round else "feature"
+
+
+def _add(tokens: list[Token], index: int) -> str:
+    """One chucks in a chair, but chucks the chair."""
+    throws = tokens[index].words in ("chuck", "toss", "bung", "sling")
+    if throws and at(tokens, index + 1).tag in ("the", "that", "it", "my", "all"):
+        return (
+            "put" if any(token.tag in ("relation", "side", "by") for token in tokens[index : index + 8]) else "remove"
+        )
+    return "add"
+
+
+def _gone(tokens: list[Token], index: int) -> str:
+    """A bare "out" removes only what stands just before it: "loveseat out", but not "peeking out"."""
+    if tokens[index].words != "out":
+        return "gone"
+    follows_a_name = at(tokens, index - 1).tag in ("kind", "it", "one", *LOOKS)
+    return "gone" if follows_a_name and at(tokens, index + 1).tag not in ("from", "relation", "to", "in") else "filler"
+
+
+def _but(tokens: list[Token], index: int) -> str:
+    """Tells "any colour but grey" from "keep it but make it grey"."""
+    is_any = any(token.words.startswith(("any", "every")) for token in tokens[max(0, index - 4) : index])
+    return "except" if is_any and at(tokens, index + 1).tag in LOOKS else "but"
+
+
+def _not(tokens: list[Token], index: int) -> str:
+    """In "no longer than 2 m", longer is a length."""
+    if tokens[index].words == "insufficiently" and at(tokens, index + 1).tag == "size":
+        tokens[index + 1].tag = "comparative"
+        return "filler"
+    if tokens[index].words == "no longer" and at(tokens, index + 1).tag == "than":
+        tokens[index + 1].tag, tokens[index + 1].value = "dimension", "length"
+        tokens[index].value = "most"
+        return "bound"
+    return "not"
+
+
+def _do(tokens: list[Token], index: int) -> str:
+    """Tells "do it in blue" from "I do want" and "do not"."""
+    helps = tokens[index].words == "do" and at(tokens, index + 1).tag in ("not", "speaker", "want", "like")
+    return "filler" if helps else "make"
+
+
+def _different(tokens: list[Token], index: int) -> str:
+    return "different" if _head_follows(tokens, index) else "other"
+
+
 def _pick(tokens: list[Token], index: int) -> str:
     return "pick" if _head_follows(tokens, index) else "unknown"
 
@@ -242,5 +355,5 @@ _SENSES: dict[str, Sense] = {
     "possessive": _possessive, "its": _its, "that": _that, "so": _so, "too": _too, "number": _number,
     "single": _single, "side": _side, "shade": _shade, "relation": _relation, "by": _by, "door": _door,
     "stand": _noun_or_verb, "aspect": _aspect, "like": _like, "keep": _keep, "as": _as, "colon": _colon,
-    "plus": _plus, "no": _no, "seats": _seats, "pick": _pick, "was": _was,
+    "plus": _plus, "no": _no, "seats": _seats, "pick": _pick, "make": _do, "not": _not, "can": _modal, "would": _modal, "should": _modal, "feature": _round, "add": _add, "gone": _gone, "but": _but, "different": _different, "was": _was,
 }  # fmt: skip

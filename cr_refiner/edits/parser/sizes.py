@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import cast
 
 from cr_refiner.edits.operations import Change, Dimension, Limit, LimitArea, Resize, Subject
+from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
-from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import SIZES, Token, at
+from cr_refiner.edits.parser.tokens import SIZES, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 _CHANGES = {
@@ -17,16 +17,22 @@ _CHANGES = {
 _OPPOSITE = {one: other for pair in _CHANGES.values() for one, other in (pair, pair[::-1])}
 _DIMENSION = {change: dimension for dimension, pair in _CHANGES.items() for change in pair}
 _GROWS = frozenset(pair[0] for pair in _CHANGES.values())
+_DREAD = ("not", "too", "dislike", "no", "is", "gone", "cure", "would", "except", "without")
 _ABOUT = 0.05
 _LONGEST = 1e6
-SIZE_TAGS = SIZES | {"cure", "up", "down", "factor", "length", "area"}
+SIZE_TAGS = SIZES | {"cure", "up", "down", "factor", "length", "area", "dimension"}
+
+
+def _counts(frame: Frame) -> bool:
+    return any(noun.number and not noun.definite for noun in frame.clause.nouns) and not frame.has("dimension")
 
 
 class SizeReader:
-    """Reads one frame. `said` is the value of every size word in the text, which tells the two senses of "short"."""
+    """Reads one frame."""
 
-    def __init__(self, frame: Frame, subject: Subject, scene: Scene, said: set[str]) -> None:
-        self._frame, self._tokens, self._subject, self._scene, self._said = frame, frame.tokens, subject, scene, said
+    def __init__(self, talk: Discourse, frame: Frame, subject: Subject) -> None:
+        self._frame, self._tokens, self._subject, self._scene = frame, frame.tokens, subject, talk.scene
+        self._said = talk.sizes_said
         self._used: set[int] = set()
 
     def wishes(self) -> Iterator[Wish]:
@@ -43,6 +49,8 @@ class SizeReader:
         token, following = self._tokens[index], at(self._tokens, index + 1)
         if following.tag == "comparative" or token.lead == "by" or following.tag == "too":
             return True
+        if following.words == "off":
+            return True
         return token.lead in ("add", "remove", "up", "down") and at(self._tokens, index - 1).tag != "to"
 
     def _change(self, index: int, token: Token) -> tuple[str, Strength] | None:
@@ -51,14 +59,20 @@ class SizeReader:
             return token.value, Strength.IMPLIED
         if token.tag in ("up", "down", "factor") or (token.tag in ("more", "less") and self._near(index, "dimension")):
             return self._change_of_dimension(index, token)
-        if token.tag == "dimension" and frame.verb in ("add", "remove", "lack") and frame.noun and frame.noun.definite:
-            return _CHANGES[token.value][frame.verb == "remove"], Strength.ASKED
+        if token.tag == "dimension" and not frame.has("up", "down", "more", "less", "factor", *SIZES):
+            loses = token.lead == "remove" or any(each.words == "off" for each in self._tokens[:index])
+            gains = token.lead in ("add", "lack") or (token.lead == "want" and not frame.has("length"))
+            return (_CHANGES[token.value][loses], Strength.ASKED) if loses or gains else None
         if token.tag not in SIZES:
             return None
         is_remark = frame.stance in ("remark", "reason")
+        if (owner := self._owner(index)) and self._subject.kind:
+            # "It makes the room feel tiny" calls the object too large.
+            is_crowded = owner.head in ("room", "room_type") and token.value in ("smaller", "larger")
+            return ("smaller", Strength.GUESSED) if is_crowded else None
         if at(self._tokens, index + 1).tag == "enough":
-            lacks = token.polarity == "banned" or frame.has("not")
-            return (token.value, Strength.IMPLIED if is_remark else Strength.ASKED) if lacks or not is_remark else None
+            suffices = is_remark and token.lead == "is" and token.polarity == "wanted"
+            return None if suffices else (token.value, Strength.IMPLIED if is_remark else Strength.ASKED)
         if token.lead == "less":
             return _OPPOSITE[token.value], Strength.ASKED
         if token.tag == "comparative":
@@ -82,7 +96,9 @@ class SizeReader:
 
     def _change_of_dimension(self, index: int, token: Token) -> tuple[str, Strength] | None:
         frame = self._frame
-        if frame.has("many") or (token.tag != "factor" and frame.has("number", "comparative")):
+        if token.tag == "factor" and not frame.has("size", "dimension") and frame.stance != "request":
+            return None
+        if frame.has("many") or (token.tag != "factor" and frame.has("number", "comparative")) or _counts(frame):
             return None
         named = next((each for each in self._tokens[index:] + self._tokens if each.tag in ("dimension", "size")), None)
         if token.tag == "factor" and named and named.tag == "size":
@@ -94,6 +110,17 @@ class SizeReader:
         if frame.stance in ("remark", "reason"):
             return _CHANGES[dimension][not shrinks], Strength.GUESSED
         return _CHANGES[dimension][shrinks], Strength.ASKED if named else Strength.SUGGESTED
+
+    def _owner(self, index: int) -> Noun | None:
+        """The noun, other than the subject, that a word of size is said of."""
+        token, noun = self._tokens[index], self._frame.noun
+        if noun and token in noun.modifiers:
+            return None
+        for earlier in reversed(self._tokens[max(0, index - 4) : index]):
+            if isinstance(earlier, Noun) and (noun is None or earlier.start > noun.start):
+                is_linked = token.lead in ("is", "be") and earlier.lead in ("is", "make", "", "want", "if")
+                return earlier if is_linked and earlier.head != "it" else None
+        return None
 
     def _near(self, index: int, tag: str) -> bool:
         return any(token.tag == tag for token in self._tokens[index + 1 : index + 3])
@@ -119,7 +146,8 @@ class SizeReader:
             factor=factor and min(factor, _LONGEST),
             steps=2 if token.tag == "comparative" and at(self._tokens, index - 1).tag == "much" else 1,
         )
-        stressed = token.tag == "cure" or (token.tag == "size" and not token.described)
+        is_literal = token.tag == "cure" and at(self._tokens, index + 1).tag != "like"
+        stressed = is_literal or (token.tag == "size" and not token.described)
         return Wish(operation, strength, self._subject.kind, insistent=stressed and strength == Strength.IMPLIED)
 
     def _plain_change(self, change: str) -> str:
@@ -168,17 +196,21 @@ class SizeReader:
             yield Wish(LimitArea(at_least=low, at_most=high), Strength.ASKED)
             return
         dimension = self._dimension(index, last)
+        if self._subject.kind is None:
+            return
         strength = Strength.ASKED
         if frame.stance in ("remark", "reason"):
             strength = Strength.SUGGESTED if side else Strength.GUESSED
         now = self._scene.lengths(self._subject.kind, dimension)
         if now and all((low or 0) <= each <= (high or _LONGEST) for each in now):
-            if side in ("most", "least") and frame.clause.tags & {"not", "too", "dislike", "no", "is", "gone", "cure"}:
+            # A bound that holds already is the dreaded one: "I'd be heartbroken if it were over 2 m".
+            is_dreaded = frame.clause.link == "if" or not frame.clause.tags.isdisjoint(_DREAD)
+            if side in ("most", "least") and is_dreaded:
                 low, high = high, low
-            elif frame.stance != "request":
+            elif frame.stance in ("remark", "reason"):
                 return
         elif not side and frame.stance in ("remark", "reason"):
-            low = None
+            low, high = None, min(token.amount, _LONGEST)
         operation = Limit(subject=self._subject, dimension=dimension, at_least=low, at_most=high)
         yield Wish(operation, strength, self._subject.kind)
 

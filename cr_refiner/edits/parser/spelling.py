@@ -17,10 +17,11 @@ _LONGEST_WORD = 24
 
 
 class Speller:
-    """Repairs only what is no English word, so "bead" never becomes a bed. Earlier `phrases` win ties."""
+    """Repairs only what is no English word, so "bead" never becomes a bed. In a tie, `names` win."""
 
-    def __init__(self, phrases: Iterable[str], shorthand: Mapping[str, str]) -> None:
-        self._known = dict.fromkeys(" ".join(phrases).split())
+    def __init__(self, names: Iterable[str], phrases: Iterable[str], shorthand: Mapping[str, str]) -> None:
+        self._names = dict.fromkeys(" ".join(names).split())
+        self._known = self._names | dict.fromkeys(" ".join(phrases).split())
         self._shorthand = {
             short: tuple(full.split()) for full, listed in shorthand.items() for short in listed.split()
         }  # fmt: skip
@@ -70,8 +71,8 @@ class Speller:
         return ()
 
     def _halves(self, word: str) -> tuple[str, ...]:
-        for cut in range(3, len(word) - 3):
-            if word[:cut] in self._known and singular(word[cut:]) in self._known:
+        for cut in range(2, len(word) - 2):
+            if word[:cut] in self._names and singular(word[cut:]) in self._names:
                 return word[:cut], word[cut:]
         return ()
 

@@ -8,7 +8,8 @@ from cr_refiner.edits.parser.tokens import Token
 
 _PIECE = re.compile(
     r"""
-      (?P<number> \d{1,3}(?:,\d{3})+(?!\d) | \d+(?:[.,]\d+)? | (?<![\w.])\.\d+ )
+      (?P<bullet> (?<!\S)\(?\d{1,2}\)(?=\s) | (?:^|(?<=\n))\s{0,8}(?:\d{1,2}\.|[-*])(?=\s) )
+    | (?P<number> \d{1,3}(?:,\d{3})+(?!\d) | \d+(?:[.,]\d+)? | (?<![\w.])\.\d+ )
     | (?P<word> \b[wW]/[oO]?(?![a-zA-Z]{2}) | \b[wW]/ | \bb/c\b | \b(?:e\.g|i\.e|approx|max|min|incl|sq)\.
               | [^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*(?:['’][^\W\d_]+)? )
     | (?P<range> (?<=\d)\ ?[-–]\ ?(?=\d) | (?<=\d[m"'])[-–](?=\d) | (?<=\dcm)[-–](?=\d) )
@@ -21,7 +22,15 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_MARKS = {"range": "to", "arrow": "swap", "dash": "colon", "minus": "remove", "stop": "stop", "comma": "comma"}
+_MARKS = {
+    "range": "to",
+    "arrow": "swap",
+    "dash": "colon",
+    "minus": "remove",
+    "stop": "stop",
+    "bullet": "stop",
+    "comma": "comma",
+}
 _SYMBOLS = {"/": "or", ":": "colon"}
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _YIELDING = ("unknown", "being", "thing", "abstract")
@@ -71,6 +80,6 @@ def _words(text: str, lexicon: Lexicon) -> tuple[list[str], list[Token]]:
             stems.append(typed)
             tokens.append(Token("number", "", start, end, typed, float(_THOUSANDS.sub("", typed).replace(",", "."))))
         else:
-            stems.append(typed if group == "symbol" else "")
+            stems.append(typed.replace("''", '"') if group == "symbol" else "")
             tokens.append(Token(_MARKS.get(group) or _SYMBOLS.get(typed, "filler"), "", start, end, typed.strip()))
     return stems, tokens

@@ -33,6 +33,8 @@ class Token:
     polarity: Polarity = "wanted"
     lead: str = ""
     """The tag of the function word that introduces it."""
+    is_denied_outright: bool = False
+    """Only small words stand between it and the "not" that bans it."""
     described: bool = False
     """It stands in a definite noun phrase ("the grey sofa"), so it more likely describes than asks."""
     target: "Noun | None" = None
@@ -48,6 +50,10 @@ class Noun(Token):
     number: int | None = None
     partitive: bool = False
     """One of the chairs."""
+    is_different: bool = False
+    """A different sofa."""
+    is_exact: bool = False
+    """This exact sofa."""
     modifiers: list[Token] = field(default_factory=list)
 
     @property

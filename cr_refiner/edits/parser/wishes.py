@@ -1,5 +1,6 @@
 """What each clause may be asking for, and the choice among them: a remedy outranks the complaint that led to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -9,7 +10,9 @@ from cr_refiner.edits.operations import (
     Count,
     Keep,
     Limit,
+    LimitArea,
     Looks,
+    MatchLooks,
     Move,
     Operation,
     Remove,
@@ -34,7 +37,7 @@ class Strength(IntEnum):
     ASKED = 3
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Wish:
     operation: Operation | None
     """None for a request that no operation carries; then `words` is that request."""
@@ -42,7 +45,11 @@ class Wish:
     kind: str | None = None
     words: str = ""
     insistent: bool = False
-    """A complaint that a change of looks would not cure ("far too narrow"), or a correction ("no, green")."""
+    """It is not to be explained away: "far too narrow" by new looks, "everything" by one object."""
+    corrects: bool = False
+    """It follows "no, wait", and so outranks what came before."""
+    setting: Sequence[str] = ()
+    """The kinds that its clause names."""
 
 
 def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
@@ -66,11 +73,11 @@ def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
             other is not wish and scene.is_related(wish.kind, other.kind) and _yields(wish, other) for other in group
         )
     }
-    return _merged([wish for wish in wishes if id(wish) not in dropped and not _is_a_reason(wish, wishes)])
+    return _merged([wish for wish in wishes if id(wish) not in dropped and not _is_a_reason(wish, wishes, scene)])
 
 
 def _doubt(wish: Wish) -> int:
-    order = (Replace, Move, Resize, Limit, Count, SetLooks, Add, Avoid, Remove)
+    order = (Limit, Move, Resize, Count, SetLooks, Add, Replace, Avoid, Remove)
     return order.index(type(wish.operation)) if type(wish.operation) in order else len(order) + (not wish.operation)
 
 
@@ -83,38 +90,70 @@ def _yields(wish: Wish, other: Wish) -> bool:
         return isinstance(mine, Remove) and wish.strength < Strength.ASKED
     if theirs.soft and not mine.soft:
         return isinstance(mine, Remove) and wish.strength < other.strength
+    if (
+        isinstance(mine, SetLooks | Avoid | MatchLooks)
+        and isinstance(theirs, Replace)
+        and wish.strength < Strength.ASKED
+    ):
+        return True
     if isinstance(mine, Keep):
         return not (mine.exact and isinstance(theirs, Move | Count | Add))
     if wish.strength < other.strength:
-        return not (wish.insistent and isinstance(theirs, SetLooks | Avoid))
+        return _is_cured_by(wish, theirs)
     if isinstance(mine, Remove):
         is_whole = mine.subject == type(mine.subject)(kind=mine.subject.kind)
         said_again = isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
         return said_again and (is_whole or mine.subject == getattr(theirs, "subject", None))
     if isinstance(mine, Avoid) and isinstance(theirs, SetLooks):
         return all(getattr(theirs.looks, facet) for facet in (*_FACETS, "features") if getattr(mine.looks, facet))
+    if isinstance(mine, Resize) and isinstance(theirs, LimitArea):
+        return True
     if isinstance(mine, Resize) and isinstance(theirs, Limit):
         return mine.to in ("larger", "smaller", *_CHANGED_BY[theirs.dimension])
     if isinstance(mine, Resize) and isinstance(theirs, Resize):
-        return mine.to in ("larger", "smaller") and theirs.to not in ("larger", "smaller") and not wish.insistent
+        return (
+            mine.to in ("larger", "smaller")
+            and theirs.to not in ("larger", "smaller")
+            and wish.strength < Strength.ASKED
+        )
     if isinstance(mine, Add | Count) and isinstance(theirs, Count):
         return theirs.at_least == theirs.at_most and not (isinstance(mine, Count) and mine.at_least == mine.at_most)
     return isinstance(mine, Resize) and isinstance(theirs, Replace | Count | Seats) and wish.strength < Strength.ASKED
 
 
-def _is_a_reason(wish: Wish, wishes: list[Wish]) -> bool:
-    """Whether a wish about the room at large only explains another: "I want it Nordic, so a Nordic bed"."""
+def _is_cured_by(wish: Wish, remedy: Operation) -> bool:
+    """New looks cure no size that is far out, and a new size is no answer to a wish for new looks."""
+    if isinstance(wish.operation, Resize) and wish.insistent:
+        return not isinstance(remedy, SetLooks | Avoid)
+    if isinstance(wish.operation, SetLooks) and wish.strength == Strength.SUGGESTED:
+        return not isinstance(remedy, Resize | Limit | Move | Count)
+    return True
+
+
+def _is_a_reason(wish: Wish, wishes: list[Wish], scene: Scene) -> bool:
+    """Whether a wish only explains another, which is about something else."""
     operation = wish.operation
-    if isinstance(operation, SetLooks) and operation.subject.kind is None:
-        names = {name for facet in _FACETS for name in getattr(operation.looks, facet)}
-        others = [getattr(other.operation, "looks", None) for other in wishes if other.kind is not None]
-        repeated = any(names & {*looks.styles, *looks.materials, *looks.colors} for looks in others if looks)
-        return repeated and not wish.insistent
-    if isinstance(operation, Add) and wish.strength == Strength.IMPLIED:
-        return any(isinstance(other.operation, Add | Replace) and other.strength > wish.strength for other in wishes)
-    if wish.kind is None and wish.strength < Strength.ASKED:
-        return any(other.strength > wish.strength or other.kind for other in wishes if other is not wish)
-    return False
+    others = [other for other in wishes if other is not wish and not isinstance(other.operation, Keep)]
+    stronger = [other for other in others if other.strength > wish.strength]
+    if wish.kind is None:
+        if wish.strength < Strength.ASKED:
+            return bool(stronger) or any(other.kind for other in others)
+        # "I want the room to feel Nordic, starting with a Nordic bed."
+        names = _names(operation) if isinstance(operation, SetLooks) and not wish.insistent else set()
+        return any(other.kind and names & _names(other.operation) for other in others)
+    if wish.strength != Strength.IMPLIED:
+        return False
+    if isinstance(operation, Add) and any(isinstance(other.operation, Add | Replace) for other in stronger):
+        return True
+    # "The bed dwarfs the nightstands" is cured by changing either.
+    return len(wish.setting) > 1 and any(
+        scene.is_related(other.kind, kind) for other in stronger for kind in wish.setting
+    )
+
+
+def _names(operation: Operation | None) -> set[str]:
+    looks = getattr(operation, "looks", None)
+    return {name for facet in _FACETS for name in getattr(looks, facet, ())}
 
 
 def _merged(wishes: list[Wish]) -> list[Wish]:
@@ -127,7 +166,7 @@ def _merged(wishes: list[Wish]) -> list[Wish]:
         if (first := firsts.setdefault(key, wish)) is wish:
             merged.append(wish)
         elif isinstance(operation, SetLooks) and isinstance(first.operation, SetLooks):
-            weak, strong = (first.operation, operation) if wish.insistent else (operation, first.operation)
+            weak, strong = (first.operation, operation) if wish.corrects else (operation, first.operation)
             first.operation = operation.model_copy(update={"looks": overlaid(weak.looks, strong.looks)})
         elif isinstance(operation, Limit) and isinstance(first.operation, Limit):
             bounds = operation.model_dump(include={"at_least", "at_most"}, exclude_none=True)

@@ -1,0 +1,125 @@
+"""What can be asked of the objects that are there: change them, keep them or take them out."""
+
+from cr_refiner.edits.operations import Add, Keep, Move, Remove, Replace, Subject
+from cr_refiner.edits.parser import arrivals
+from cr_refiner.edits.parser.counts import COUNT_TAGS, count_wishes
+from cr_refiner.edits.parser.discourse import Discourse, strength_of
+from cr_refiner.edits.parser.frames import Frame
+from cr_refiner.edits.parser.looks import read_likeness, read_looks, read_mood
+from cr_refiner.edits.parser.places import picking_place, read_places
+from cr_refiner.edits.parser.sizes import SIZE_TAGS, SizeReader
+from cr_refiner.edits.parser.tokens import LOOKS, Noun
+from cr_refiner.edits.parser.wishes import Strength, Wish
+
+
+def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
+    noun = frame.noun
+    if (
+        frame.has("relation")
+        and (place := picking_place(talk, frame, subject.kind))
+        and talk.scene.count(subject.kind) != 1
+    ):
+        subject = subject.model_copy(update={"place": place})
+    if frame.successor and _is_replaced(talk, frame, subject, frame.successor):
+        return
+    made = describe(talk, frame, subject)
+    if frame.verb in ("keep", "fine", "fond") and noun and noun.polarity == "wanted":
+        if (
+            frame.stance != "reason"
+            and noun.head == "kind"
+            and (talk.scene.count(subject.kind) or not talk.scene.is_known)
+        ):
+            exact = frame.has("exact") or noun.is_exact
+            talk.wish(Keep(subject=subject, exact=exact), Strength.ASKED, subject.kind)
+    elif not any(wish.strength >= Strength.SUGGESTED for wish in made):
+        _take_out(talk, frame, subject, any(wish.strength == Strength.IMPLIED for wish in made))
+
+
+def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Noun) -> bool:
+    """False where the successor is the same thing with other looks: "swap the couch for a blue sofa"."""
+    scene, kind = talk.scene, subject.kind or ""
+    if scene.vocabulary.kinds.is_a(kind, successor.value) or kind in scene.meanings(successor.value)[:1] * (
+        successor.value in ("table", "chair", "lamp", "cabinet")
+    ):
+        frame.noun = successor if successor.number is not None else frame.noun
+        return False
+    if successor.head == "unknown" and not frame.clause.tags & {"swap", "substitute"}:
+        return False
+    if successor.definite and scene.count(successor.value) and not frame.has("instead", "old"):
+        talk.decline(frame, strength_of(frame))  # Two objects that change places.
+    else:
+        arrivals.bring_in(talk, frame, successor, subject)
+    return True
+
+
+def describe(talk: Discourse, frame: Frame, subject: Subject, at_most: Strength = Strength.ASKED) -> list[Wish]:
+    """The wishes that the frame makes of the subject's looks, size, number and place."""
+    kind, tags, start = subject.kind, {token.tag for token in frame.tokens}, len(talk.wishes)
+    if not tags.isdisjoint(LOOKS) or "other" in tags:
+        read_looks(talk, frame, subject)
+    if not tags.isdisjoint(SIZE_TAGS):
+        talk.wishes += SizeReader(talk, frame, subject).wishes()
+    if not tags.isdisjoint(COUNT_TAGS) or (frame.noun and frame.noun.number is not None and frame.verb != "remove"):
+        talk.wishes += count_wishes(frame, subject, talk.scene)
+    if "relation" in tags and kind:
+        for place in read_places(talk, frame, kind):
+            talk.wish(Move(subject=subject, place=place.placement), place.strength, kind)
+    is_explained = any(wish.strength >= Strength.SUGGESTED for wish in talk.wishes[start:])
+    if "match" in tags and kind and not is_explained:
+        read_likeness(talk, frame, subject)
+    if "mood" in tags:
+        read_mood(talk, frame, subject, is_explained)
+    for wish in talk.wishes[start:]:
+        wish.strength = min(wish.strength, Strength.GUESSED if frame.stance == "reason" else at_most)
+    return talk.wishes[start:]
+
+
+def _take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool) -> None:
+    """`is_explained` is true where the complaint is of one quality, which can be cured with the object in place."""
+    noun, kind = frame.noun, subject.kind
+    if frame.verb == "remove" and frame.stance == "request" and any(token.tag == "not" for token in frame.tokens[:3]):
+        talk.wish(Keep(subject=subject), Strength.ASKED, kind)
+        return
+    if kind and noun and _wants_another(frame, noun):
+        talk.wish(Replace(subject=subject, kind=kind), Strength.GUESSED if noun.definite else Strength.SUGGESTED, kind)
+    strength = _urge_to_remove(frame, is_explained)
+    if strength is None or (talk.scene.is_known and not talk.scene.count(kind) and strength < Strength.ASKED):
+        return
+    previous = talk.wishes[-1] if talk.wishes else None
+    talk.vacancy = talk.wish(Remove(subject=subject), Strength.GUESSED if frame.stance == "reason" else strength, kind)
+    talk.vacancy.insistent = noun is not None and (noun.lead in ("old", "where") or _is_turned_down(frame, noun))
+    talk.vacancy.insistent |= frame.verb == "swap"
+    if talk.arrival and talk.arrival is not previous:
+        return
+    if previous and isinstance(previous.operation, Add) and (talk.vacancy.insistent or frame.has("instead")):
+        arrivals.join(talk, talk.vacancy, previous)
+
+
+def _is_turned_down(frame: Frame, noun: Noun) -> bool:
+    return noun.lead == "not" and frame.stance == "fragment"
+
+
+def _wants_another(frame: Frame, noun: Noun) -> bool:
+    """Whether it asks for another of the same kind: "a different sofa", "not that sofa", "change the sofa"."""
+    if frame.has_content or frame.stance in ("remark", "reason"):
+        return False
+    return noun.is_different or (noun.definite and (frame.verb == "swap" or _is_turned_down(frame, noun)))
+
+
+def _urge_to_remove(frame: Frame, is_explained: bool) -> Strength | None:
+    noun = frame.noun
+    if frame.verb in ("remove", "gone"):
+        has_object = noun is not None or (frame.verb == "gone" and not frame.has("noun", *LOOKS))
+        return Strength.ASKED if has_object else None
+    if noun is None or is_explained:
+        return None
+    if noun.lead == "old":
+        return Strength.ASKED
+    if noun.lead == "where" or frame.verb == "swap" or (noun.definite and _is_turned_down(frame, noun)):
+        return Strength.GUESSED
+    if frame.verb == "dislike":
+        return Strength.IMPLIED if noun.lead in ("dislike", "") else Strength.GUESSED
+    if noun.polarity == "banned":
+        is_direct = noun.determiner == "no" or noun.lead in ("not", "without", "want", "have", "lack", "or", "keep")
+        return Strength.ASKED if is_direct and noun.head == "kind" and frame.stance != "remark" else Strength.GUESSED
+    return None
