@@ -57,7 +57,8 @@ def _go_back(turn: PendingTurn, found: re.Match[str]) -> str:
 
 @_command(
     r"(?:start|begin) (?:all )?(?:over(?: again)?|again|afresh|fresh|from scratch)|reset|restart",
-    r"(?:(?:go )?back|return|revert) to the (?:start|beginning|original(?: room)?)",
+    r"(?:(?:(?:go )?back|return|revert) to|start (?:again |over )?(?:from|with)) "
+    r"the (?:start|beginning|original(?: room)?)",
     r"(?:undo|reset) (?:everything|it all|all)",
 )
 def _start_over(turn: PendingTurn, _: re.Match[str]) -> str:
@@ -81,6 +82,7 @@ def _more(turn: PendingTurn, _: re.Match[str]) -> str:
 @_command(
     r"(?:why(?: not| is| isn['’]?t| was)?|what['’]?s wrong with|what is wrong with|explain|tell me about|what about) "
     r"{result}(?: (?:not )?(?:first|higher|lower|last|a match|a near miss|there|here))?",
+    r"why (?:didn['’]?t|did|not)(?: you)? (?:pick|choose|rank|prefer) {result}(?: first| higher)?",
     r"why not (?P<id>.+)",
 )
 def _why_not(turn: PendingTurn, found: re.Match[str]) -> str | None:
@@ -92,6 +94,7 @@ def _why_not(turn: PendingTurn, found: re.Match[str]) -> str | None:
     r"switch to|(?:i|we) (?:like|love|prefer)) {result}"
     r"(?: as (?:the|my|our) (?:new )?(?:reference|base|starting point))?",
     r"make {result} (?:the|my|our) (?:new )?(?:reference|base|starting point)",
+    r"{result} (?:is|looks) [a-z ]{1,20}[,.!;]? (?:so |let['’]?s )?(?:use|take|go with) (?:it|that|that one)",
     r"(?:use|start from|switch to) (?:room )?(?P<id>.+)",
 )
 def _use(turn: PendingTurn, found: re.Match[str]) -> str | None:

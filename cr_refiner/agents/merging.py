@@ -147,7 +147,9 @@ class _Merger:
             self.added.append(later)
             return
         if self.subjects.all_are(subject.kind or "", later.kind, before):
-            self.added += [Count(subject=subject, at_least=later.count, at_most=later.count)] * (had != later.count)
+            # "Marble nightstands" is read as one more, since the edited room has none; it gives no number.
+            counts = had != later.count and not (later.looks and later.count == 1)
+            self.added += [Count(subject=subject, at_least=later.count, at_most=later.count)] * counts
             self.added += [SetLooks(subject=subject, looks=later.looks)] if later.looks else []
         else:
             count = None if had == later.count else later.count
@@ -195,6 +197,8 @@ class _Merger:
             for each in reversed(asked):
                 if isinstance(each, SetLooks) and not each.soft and later.kind != subject.kind:
                     later = changed(later, looks=overlaid(each.looks, later.looks))
+                elif isinstance(each, Count) and each.at_least == each.at_most and is_all(each.subject):
+                    later = changed(later, count=later.count or each.at_least or None)
                 elif each.op in ("set", "avoid", "match", "mood", "move", "count") and is_all(subject):
                     inherited.insert(0, changed(each, subject=Subject(kind=later.kind)))
         if is_all(subject) and subject.kind:

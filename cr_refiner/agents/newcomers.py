@@ -36,7 +36,9 @@ def folded(earlier: Sequence[Operation], later: Operation, subjects: Subjects) -
         case Remove() if isinstance(bringer, Add):
             return list(dropped(earlier, index, subjects))
         case Remove() if isinstance(bringer, Replace):
-            return [*before, Remove(subject=bringer.subject), *renamed(after, bringer.kind, None, subjects)]
+            emptied = [*before, Remove(subject=bringer.subject)]
+            absent = subjects.widest_absent(bringer.kind, emptied)
+            return [*emptied, *(renamed(after, absent, None, subjects) if absent else after)]
         case Replace() if later.kind != subject.kind:
             return _swapped_again(before, bringer, after, later, subjects)
     return None

@@ -7,7 +7,7 @@ from cr_refiner.agents.subjects import changed, subject_of
 from cr_refiner.agents.taking_back import ASPECT_WORDS, brought_back, forgotten
 from cr_refiner.agents.wording import Commands, number_in, only_names
 from cr_refiner.chains.mentions import mentions
-from cr_refiner.edits.operations import Add, Replace, Resize, Subject
+from cr_refiner.edits.operations import Add, Operation, Replace, Resize, Subject
 
 _OVERSHOTS = {
     "big": "larger", "large": "larger", "small": "smaller", "wide": "wider", "narrow": "narrower", "tall": "taller",
@@ -78,9 +78,9 @@ def _forget(turn: PendingTurn, found: re.Match[str]) -> str | None:
 
 @command(r"(?:drop|scrap|skip|lose|ditch) (?P<what>the .{1,80})")
 def _drop_looks(turn: PendingTurn, found: re.Match[str]) -> str | None:
-    """ "Drop the marble" takes an edit back, whereas "drop the rug" asks for a room without one."""
-    names_object = any(each.facet == "kind" for each in mentions(found["what"], turn.library.vocabulary))
-    return None if names_object else _forget(turn, found)
+    """ "Drop the marble table" takes back the edit that made it marble; "drop the rug" asks for a room without one."""
+    named = mentions(found["what"], turn.library.vocabulary)
+    return None if named and all(each.facet == "kind" for each in named) else _forget(turn, found)
 
 
 @command(
@@ -90,16 +90,29 @@ def _drop_looks(turn: PendingTurn, found: re.Match[str]) -> str | None:
 )
 def _likewise(turn: PendingTurn, found: re.Match[str]) -> str | None:
     """What was last asked of one object, for another: "the armchair too", "and the armchair"."""
-    vocabulary, focus = turn.library.vocabulary, turn.scene.focus
-    named = mentions(found["what"], vocabulary)
-    if not (focus and [each.facet for each in named] == ["kind"] and only_names(found["what"], vocabulary)):
+    again = _latest_for(found["what"], turn)
+    return turn.take([again]) if again else None
+
+
+@command(r"i meant (?P<what>the .{1,80}?)(?:,? not the [a-z ]{1,40})?")
+def _meant(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    if (again := _latest_for(found["what"], turn)) is None:
         return None
-    for each in turn.operations[-1:]:
-        if isinstance(each, Add | Replace):
-            return None
-        if subject_of(each) == focus:
-            return turn.take([changed(each, subject=Subject(kind=named[0].name))])
-    return None
+    turn.undo()
+    return turn.take([again])
+
+
+def _latest_for(phrase: str, turn: PendingTurn) -> Operation | None:
+    """The latest edit, made to the object that `phrase` names instead."""
+    named = mentions(phrase, turn.library.vocabulary)
+    if not (
+        turn.operations and [each.facet for each in named] == ["kind"] and only_names(phrase, turn.library.vocabulary)
+    ):
+        return None
+    latest = turn.operations[-1]
+    if isinstance(latest, Add | Replace) or not turn.scene.focus or subject_of(latest) != turn.scene.focus:
+        return None
+    return changed(latest, subject=Subject(kind=named[0].name))
 
 
 @command(r"keep (?P<what>.{1,80})", r"(?P<what>.{1,80}) (?:was|were) (?:fine|better|good|ok(?:ay)?)")

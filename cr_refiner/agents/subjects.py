@@ -69,6 +69,10 @@ class Subjects:
         pieces = apply_edit(Edit(operations=tuple(after)), self.reference, self.vocabulary).pieces
         return [piece.traits for piece in pieces if f"kind:{kind}" in piece.traits.tags and not piece.assumed]
 
+    def widest_absent(self, kind: str, after: Sequence[Operation]) -> str | None:
+        """Without its bunk bed, a room may have no bed at all. None when it has some of this very kind."""
+        return next((each for each in self.vocabulary.kinds.lineage(kind) if not self.standing(each, after)), None)
+
     def has_others(self, kind: str | None, before: Sequence[Operation], bringer: Add | Replace) -> bool:
         """Whether the room has objects of this kind besides those that `bringer` puts in."""
         taken = [Remove(subject=bringer.subject)] if isinstance(bringer, Replace) else []

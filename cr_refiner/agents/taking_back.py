@@ -30,9 +30,9 @@ def dropped(operations: Sequence[Operation], index: int, subjects: Subjects) -> 
     """Without "add a desk", "make the desk wider" goes too."""
     before, gone, after = operations[:index], operations[index], list(operations[index + 1 :])
     if isinstance(gone, Add | Replace):
-        if not subjects.standing(gone.kind, before):
+        if absent := subjects.widest_absent(gone.kind, before):
             original = gone.subject.kind if isinstance(gone, Replace) else None
-            after = renamed(after, gone.kind, original if subjects.same_family(original, gone.kind) else None, subjects)
+            after = renamed(after, absent, original if subjects.same_family(original, gone.kind) else None, subjects)
         elif (newcomers := subjects.newcomers(before, gone)).count:
             after = [each for each in after if subject_of(each) != newcomers]
     return (*before, *after)

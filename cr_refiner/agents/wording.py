@@ -29,7 +29,10 @@ _PIECES = {
     "{note}": r"(?:(?::| with (?:the |a )?note:?|,? note:?) ?(?P<note>.+))?",
     "{n}": rf"(?P<n>{_N})",
 }
-_CLAUSE_END = re.compile(r"(?:[,;.!?]+ |\s[-–—]\s)(?:(?:and|but|then)\b ?)*|\s(?:(?:and|but|then)\s)+", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r"(?:[,;.!?]+ |\s[-–—]\s)(?:(?:and|but|then)\b ?)*|\s(?:(?:and|but|then)\s)+|(?<=over|gain| one) with ",
+    re.IGNORECASE,
+)
 _OPENING = re.compile(
     r"(?:(?:ok(?:ay)?|no|nope|yes|hmm+|oh|oops|sorry|wait|actually|please|now|great|nice|good|thanks|right|just|and|"
     r"let['’]?s|(?:can|could|shall) (?:you|we|i)|i['’]?d like to|i want to|i['’]?ll|we['’]?ll)\b[ ,.!]*)*",

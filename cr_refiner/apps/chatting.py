@@ -1,5 +1,6 @@
 """A conversation on standard input and output, for a person or for a program."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -52,7 +53,7 @@ def answer_lines(conversation: Conversation) -> bool:
     return all_good
 
 
-def talk(conversation: Conversation, imperial: bool, *, resumed: bool) -> None:
+def talk(conversation: Conversation, index: str, imperial: bool, *, resumed: bool) -> None:
     def write(piece: str) -> None:
         print(harmless(to_imperial(piece) if imperial else piece), end="", flush=True)
 
@@ -77,7 +78,7 @@ def talk(conversation: Conversation, imperial: bool, *, resumed: bool) -> None:
     except KeyboardInterrupt:
         print()
     finally:
-        print_aside(f"To carry on: cr-refiner chat --index DIR --resume {conversation.id}")
+        print_aside(f"To carry on: cr-refiner chat --index {shlex.quote(index)} --resume {conversation.id}")
 
 
 def _show(turn: Turn, imperial: bool) -> None:

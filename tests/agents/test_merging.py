@@ -61,9 +61,22 @@ def test_the_latest_request_always_holds(turns):
         assert len(SUBJECTS.standing(last.subject.kind, in_force)) == getattr(last, "at_least", 0)
     elif isinstance(last, ops.Add):
         before = in_force_after(*turns[:-1])
-        assert len(SUBJECTS.standing(last.kind, in_force)) == len(SUBJECTS.standing(last.kind, before)) + 1
+        assert len(SUBJECTS.standing(last.kind, in_force)) > len(SUBJECTS.standing(last.kind, before))
     else:
         assert SUBJECTS.standing(getattr(last, "kind", last.subject.kind), in_force)
+
+
+def test_removing_a_swapped_in_object_ends_what_was_asked_of_its_family():
+    bed = Subject(kind="bed")
+    turns = ops.Replace(subject=bed, kind="bunk bed"), ops.Resize(subject=bed, to="wider"), ops.Remove(subject=bed)
+    assert in_force_after(*turns) == turns[-1:]
+
+
+def test_a_count_passes_through_a_swap_and_can_be_changed_after_it():
+    bed = Subject(kind="bed")
+    three, one = (ops.Count(subject=bed, at_least=n, at_most=n) for n in (3, 1))
+    swap = ops.Replace(subject=bed, kind="bunk bed")
+    assert in_force_after(three, swap, one) == (ops.Replace(subject=bed, kind="bunk bed", count=1),)
 
 
 def test_a_preference_for_a_finish_keeps_the_demand_for_its_family():

@@ -41,6 +41,6 @@ def chat(
     with Conversations(library, k=top_k, llm=llm, parser=parser.value, prompts=prompts) as conversations:
         conversation = chatting.open_conversation(conversations, reference, resume)
         if not as_json:
-            chatting.talk(conversation, imperial, resumed=resume is not None)
+            chatting.talk(conversation, str(index), imperial, resumed=resume is not None)
         elif not chatting.answer_lines(conversation):
             raise Exit(1)
