@@ -13,6 +13,7 @@ from cr_refiner.errors import InputError
 from cr_refiner.formats.account import shortened
 from cr_refiner.formats.companions import companion
 from cr_refiner.formats.homes import Piece, Space, check_finite, checked, covered_by, place_openings, yaw_towards
+from cr_refiner.formats.limits import MAX_WALLS
 from cr_refiner.formats.naming import UNNAMED, Namer, Size, namer
 from cr_refiner.formats.source import Source
 from cr_refiner.rooms.room import Room, RoomObject
@@ -74,8 +75,20 @@ class _House(Struct, gc=False):
     uid: str | None = None
 
 
+class _Opening(Struct, gc=False):
+    kind: str
+    centre: Size
+    size: Size
+    yaw: float
+
+    def includes(self, part: "_Opening") -> bool:
+        is_near = math.dist(self.centre[::2], part.centre[::2]) < 0.3 + self.size[2] / 2
+        return is_near and (self.kind == "door") == (part.kind == "door")
+
+
 _decode_house = msgspec.json.Decoder(_House, strict=False).decode
 _decode_numbers = msgspec.json.Decoder(list[float], strict=False).decode
+_decode_or_null = msgspec.json.Decoder(list[float | None], strict=False).decode
 _decode_indexes = msgspec.json.Decoder(list[Annotated[int, msgspec.Meta(ge=0)]], strict=False).decode
 
 
@@ -83,7 +96,8 @@ def read_record(text: bytes, source: Source, prefix: str) -> list[Room]:
     house = _decode_house(text)
     models = companion(source, source.options.model_info, _MODEL_INFO, _parse_models)
     furniture = {entry.uid: entry for entry in house.furniture}
-    meshes = {mesh.uid: mesh for mesh in house.mesh if mesh.type == "Floor" or mesh.type in _OPENINGS}
+    meshes = {mesh.uid: mesh for mesh in house.mesh if mesh.type == "Floor" and _is_sound(mesh, source)}
+    openings = [mesh for mesh in house.mesh if mesh.type in _OPENINGS and _is_sound(mesh, source)]
     if models is None:
         _do_without_labels(house, source)
     spaces = []
@@ -96,7 +110,7 @@ def read_record(text: bytes, source: Source, prefix: str) -> list[Room]:
                 spaces.append(Space(room.type, _outline(floors), things=things, key=room.instanceid))
             else:
                 source.account.leave_out(room.type or "room", "no furniture in the room")
-    place_openings(_openings(house.mesh), spaces)
+    place_openings(_openings(openings), spaces)
     # Published lists of these rooms name a house by the start of its uid.
     prefix = house.uid[:8] if house.uid and re.fullmatch(r"[0-9a-f-]{36}", house.uid) else house.uid or prefix
     rooms = []
@@ -123,8 +137,8 @@ def _thing(child: _Child, entry: _Furniture, models: dict[str, _Model], source: 
         return None  # Its mesh gives it, with a size.
     (x, y, z), (i, j, k, w), scale = (_numbers(*each) for each in ((child.pos, 3), (child.rot, 4), (child.scale, 3)))
     size, model = _size(entry, scale), models.get(entry.jid or "")
-    if max(abs(x), abs(y), abs(z)) > _FURTHEST:
-        source.account.leave_out(entry.title or entry.category or "model", "placed far outside the house")
+    if not abs(x) + abs(y) + abs(z) + abs(i) + abs(j) + abs(k) + abs(w) <= _FURTHEST:
+        source.account.leave_out(entry.title or entry.category or "model", "placed nowhere near the house")
         return None
     if size and not (all(map(float.__le__, size, _LARGEST)) and max(size) > 0.005):
         source.account.leave_out(entry.title or entry.category or "model", "only the size, which is wildly wrong")
@@ -146,7 +160,7 @@ def _thing(child: _Child, entry: _Furniture, models: dict[str, _Model], source: 
 
 
 def _numbers(text: Raw, count: int) -> list[float]:
-    if len(numbers := _decode_numbers(text)) != count:
+    if len(numbers := [math.nan if each is None else each for each in _decode_or_null(text)]) != count:
         raise InputError(f"a piece's pos, rot or scale has {len(numbers)} numbers where {count} belong")
     return numbers
 
@@ -182,6 +196,12 @@ def _category(entry: _Furniture, model: _Model | None, size: Size | None, names:
     return titled if titled and is_broad else label
 
 
+def _is_sound(mesh: _Mesh, source: Source) -> bool:
+    if has_gaps := b"null" in bytes(mesh.xyz):
+        source.account.leave_out(mesh.type or "", "a mesh with missing numbers")
+    return not has_gaps
+
+
 def _points(mesh: _Mesh) -> list[float]:
     numbers = _decode_numbers(mesh.xyz)
     if len(numbers) % 3:
@@ -192,26 +212,26 @@ def _points(mesh: _Mesh) -> list[float]:
 def _outline(meshes: list[_Mesh]) -> shapely.Polygon | None:
     triangles = []
     for mesh in meshes:
-        if mesh.type == "Floor":
-            corners, faces = np.reshape(_points(mesh), (-1, 3)), _decode_indexes(mesh.faces)
-            if len(faces) % 3 or max(faces, default=-1) >= len(corners):
-                raise InputError(f"the faces of floor {shortened(str(mesh.uid))} do not fit its corners")
-            triangles.append(corners[np.array(faces, dtype=int), ::2].reshape(-1, 3, 2))
+        corners, faces = np.reshape(_points(mesh), (-1, 3)), _decode_indexes(mesh.faces)
+        if len(faces) % 3 or max(faces, default=-1) >= len(corners):
+            raise InputError(f"the faces of floor {shortened(str(mesh.uid))} do not fit its corners")
+        triangles.append(corners[np.array(faces, dtype=int), ::2].reshape(-1, 3, 2))
     return covered_by(np.concatenate(triangles)) if triangles else None
 
 
 def _openings(meshes: list[_Mesh]) -> list[Piece]:
     """One for each door and window, though each is several meshes: lining, sill, frame and glass."""
-    found = [thing for mesh in meshes if mesh.type in _OPENINGS and (thing := _opening(mesh))]
-    kept: list[tuple[RoomObject, Size]] = []
-    for thing, centre in sorted(found, key=lambda pair: -pair[0].size[0] * (pair[0].size[2] + 1)):  # type: ignore[index]
-        same = (other for other, at in kept if math.dist(at[::2], centre[::2]) < 0.3 + other.size[2] / 2)  # type: ignore[index]
-        if not any(other.category[-4:] == thing.category[-4:] for other in same):
-            kept.append((thing, centre))
-    return [Piece(thing) for thing, _ in kept]
+    found = [opening for mesh in meshes if (opening := _opening(mesh))]
+    if len(found) > MAX_WALLS:
+        raise InputError(f"a house may hold at most {MAX_WALLS:,} meshes of doors and windows")
+    kept: list[_Opening] = []
+    for each in sorted(found, key=lambda opening: -opening.size[0] * (opening.size[2] + 1)):
+        if not any(other.includes(each) for other in kept):
+            kept.append(each)
+    return [Piece(RoomObject(each.kind, position=each.centre, size=each.size, yaw=each.yaw)) for each in kept]
 
 
-def _opening(mesh: _Mesh) -> tuple[RoomObject, Size] | None:
+def _opening(mesh: _Mesh) -> _Opening | None:
     numbers = _points(mesh)
     xs, ys, zs = numbers[0::3], numbers[1::3], numbers[2::3]
     if not ys or (height := max(ys) - min(ys)) < 0.2 or (mesh.type == "Hole" and min(ys) > 0.3):
@@ -224,5 +244,4 @@ def _opening(mesh: _Mesh) -> tuple[RoomObject, Size] | None:
         sides = sorted(np.diff(corners[:3], axis=0).tolist(), key=lambda side: -math.hypot(*side))
         width, depth = math.hypot(*sides[0]), math.hypot(*sides[1]) if sides[1:] else 0.0
         (x, z), yaw = corners[:4].mean(axis=0).tolist(), yaw_towards(-sides[0][1], sides[0][0])
-    centre = (x, min(ys) + height / 2, z)
-    return RoomObject(_OPENINGS[mesh.type or ""], position=centre, size=(width, height, depth), yaw=yaw), centre
+    return _Opening(_OPENINGS[mesh.type or ""], (x, min(ys) + height / 2, z), (width, height, depth), yaw)

@@ -20,6 +20,7 @@ with needs_extra("ifc", "Reading IFC"):
     import ifcopenshell
     import ifcopenshell.geom
     import ifcopenshell.util.element as elements
+    from ifcopenshell.util.unit import calculate_unit_scale
 
 _CLASSES = ("IfcFurnishingElement", "IfcFlowTerminal", "IfcBuildingElementProxy", "IfcDoor", "IfcWindow")
 _KINDS_OF_CLASS = {"IfcLightFixture": "lamp", "IfcElectricAppliance": "appliance", "IfcSpaceHeater": "radiator"}
@@ -28,8 +29,6 @@ _STAND_AGAINST_WALLS = ("storage", "counter", "appliance", "sink", "television",
 
 
 def read_ifc(data: bytes, source: Source) -> list[Room]:
-    if b"END-ISO-10303-21" not in data[-4096:]:
-        raise InputError("this IFC file is cut short; copy or export it again")
     try:
         model = ifcopenshell.file.from_string(data.decode("utf-8-sig", errors="replace"))
         spaces = _spaces(model, source)
@@ -42,12 +41,15 @@ def _spaces(model: Any, source: Source) -> list[Space]:
     settings = ifcopenshell.geom.settings()
     settings.set("disable-opening-subtractions", True)
     spaces = {space.id(): _space(space, settings) for space in model.by_type("IfcSpace")}
+    has_rooms = bool(spaces)
     loose: list[Piece] = []
     openings: list[Piece] = []
     for element in _elements(model):
         if (thing := _thing(element, settings, source)) is None:
             continue
         container = elements.get_container(element)
+        if not has_rooms and container and container.id() not in spaces:
+            spaces[container.id()] = _storey(container, model)
         home = spaces.get(container.id()) if container else None
         piece = Piece(thing, thing.position[1] if thing.position else 0.0)
         if element.is_a("IfcDoor") or element.is_a("IfcWindow"):
@@ -60,7 +62,7 @@ def _spaces(model: Any, source: Source) -> list[Space]:
             source.account.leave_out(element.Name or "", "neither a shape nor a room")
     if not spaces:
         raise InputError("this IFC model has no rooms (IfcSpace); export it again with rooms or spaces included")
-    rooms = list(spaces.values())
+    rooms = [space for space in spaces.values() if has_rooms or space.things]
     place_furniture(loose, rooms, source)
     place_openings(openings, rooms)
     for space in rooms:
@@ -101,6 +103,12 @@ def _space(space: Any, settings: Any) -> Space:
     return Space(name, covered_by(np.column_stack((x, -y))[faces]), float(z.min()), top, level, key=key)
 
 
+def _storey(storey: Any, model: Any) -> Space:
+    """With no rooms in the model, a storey's furniture stands for one."""
+    floor = (getattr(storey, "Elevation", None) or 0.0) * calculate_unit_scale(model)
+    return Space(storey.Name, None, floor)
+
+
 def _thing(element: Any, settings: Any, source: Source) -> RoomObject | None:
     names, kind_of = namer(source.vocabulary), elements.get_type(element)
     labels = [element.Name, element.ObjectType, kind_of and kind_of.Name, elements.get_predefined_type(element)]
@@ -109,21 +117,26 @@ def _thing(element: Any, settings: Any, source: Source) -> RoomObject | None:
         source.account.leave_out(labels[0].partition(":")[0], "part of the building")
         return None
     parts = [mesh for each in (element, *elements.get_parts(element)) if (mesh := _mesh(each, settings))]
-    corners = _in_one_frame(parts) if parts else None
+    corners, matrix = _squared(_in_one_frame(parts), parts[0][2]) if parts else (None, np.eye(4))
     size = None if corners is None else tuple(np.ptp(corners, axis=0)[[0, 2, 1]].tolist())
     category = _category(element, labels, size, names)
     materials = [each.Name or "" for each in elements.get_materials(element) if each]
     thing = named(category, labels[0], material=names.material(materials, category))
     thing = replace(thing, extra={"name": (element.Name or labels[0])[:MAX_LABEL], "guid": element.GlobalId})
     if corners is None:
+        if element.Representation:
+            source.account.leave_out(labels[0], "only the shape, which is damaged")
         return thing
     lineage = source.vocabulary.kinds.lineage(category)
+    across, along, _ = np.ptp(corners, axis=0)
     if category in ("door", "window"):
-        front = (0.0, -1.0) if np.ptp(corners[:, 0]) >= 0.5 * np.ptp(corners[:, 1]) else (1.0, 0.0)
+        front = (0.0, -1.0) if across >= 0.5 * along else (1.0, 0.0)
         thing = replace(thing, description=None, material=None)
-    else:
-        front = _away_from_backrest(corners) if set(lineage) & set(_HAVE_A_BACKREST) else (0.0, -1.0)
-    return _placed(thing, corners, front, parts[0][2])
+    elif set(lineage) & set(_HAVE_A_BACKREST):
+        front = _away_from_backrest(corners)
+    else:  # No cupboard is a metre deep, and much deeper than it is wide.
+        front = (1.0, 0.0) if lineage[0] == "storage" and along > max(1.0, 1.5 * across) else (0.0, -1.0)
+    return _placed(thing, corners, front, matrix)
 
 
 def _tidied(name: str) -> str:
@@ -152,6 +165,19 @@ def _in_one_frame(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> np.
     into_first = np.linalg.inv(parts[0][2])
     moves = [(corners, into_first @ matrix) for corners, _, matrix in parts]
     return np.concatenate([corners @ move[:3, :3].T + move[:3, 3] for corners, move in moves])
+
+
+def _squared(corners: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some exporters turn the mesh and not its placement. Its box is then far too large, until it is turned back."""
+    plan = shapely.multipoints(corners[:, :2])
+    tightest = shapely.oriented_envelope(plan)
+    if not 0 < shapely.area(tightest) < 0.8 * shapely.area(shapely.envelope(plan)):
+        return corners, matrix
+    start, end = shapely.get_coordinates(tightest)[:2]
+    angle = (math.atan2(*(end - start)[::-1]) + math.pi / 4) % (math.pi / 2) - math.pi / 4
+    turn = np.eye(4)
+    turn[:2, :2] = (math.cos(angle), -math.sin(angle)), (math.sin(angle), math.cos(angle))
+    return corners @ turn[:3, :3], matrix @ turn
 
 
 def _away_from_backrest(corners: np.ndarray) -> tuple[float, float]:

@@ -12,7 +12,7 @@ import msgspec
 from cr_refiner.errors import InputError
 from cr_refiner.formats.limits import MAX_BAD_START, MAX_JSON, MAX_LINE, MEGABYTE, check_size, read_at_most
 from cr_refiner.formats.native import read_native
-from cr_refiner.formats.source import FAULTS, Found, MissingLabelsError, NotRoomsError, PlacedError, Source
+from cr_refiner.formats.source import FAULTS, Found, MissingLabelsError, PlacedError, Source
 from cr_refiner.formats.streams import as_utf8
 from cr_refiner.rooms.room import Room
 
@@ -24,6 +24,7 @@ RecordReader = Callable[[bytes, Source, str], list[Room]]
 _decode_parts = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _BETWEEN_OBJECTS = re.compile(rb"(?<=\n\})(?=\s*\{)")
+_NOT_FINITE = re.compile(rb"NaN|-?Infinity")
 _FIRST_KEY = re.compile(rb'\s*\{\s*"')
 _LINES_TO_JUDGE_BY = 5
 
@@ -34,10 +35,7 @@ def read_json(source: Source) -> Found:
         if tried == MAX_BAD_START:
             raise InputError(f"its first {MAX_BAD_START:,} lines are not rooms, so the rest were not read")
         with source.part(f"line {line}"):
-            if (format_name := _format_of(text)) is not None:
-                break
-            Room.from_json(text)  # It puts the fault into words.
-            format_name = "native"
+            format_name, text = _recognised(text)
             break
     else:
         return
@@ -48,6 +46,16 @@ def read_json(source: Source) -> Found:
     else:
         reader = import_module(f"cr_refiner.formats.{format_name}").read_record
         yield from _read_houses(chain([(line, text)], records), reader, source)
+
+
+def _recognised(text: bytes) -> tuple[str, bytes]:
+    if format_name := _format_of(text):
+        return format_name, text
+    # Python wrote 3D-FRONT, and allows NaN. One in a texture's numbers should not cost the house.
+    if b'"furniture"' in text and _format_of(mended := _NOT_FINITE.sub(b"null", text)) == "front3d":
+        return "front3d", mended
+    Room.from_json(text)  # It puts the fault into words.
+    return "native", text
 
 
 def _format_of(text: bytes) -> str | None:
@@ -73,7 +81,7 @@ def _format_of(text: bytes) -> str | None:
         return "native"
     if "model_id" in keys or any(mentions(key, b'"boundingBox"') and mentions(key, b'"assetId"') for key in parts):
         return "companion"
-    raise NotRoomsError(
+    raise InputError(
         'this JSON is not a room ({"id": ..., "objects": [...]}), a 3D-FRONT or ProcTHOR house, or a RoomPlan scan'
     )
 
@@ -95,20 +103,22 @@ def _records(stream: BufferedReader, source: Source) -> Records:
     start: list[tuple[int, bytes]] = []
     number = 0
     while len(start) < _LINES_TO_JUDGE_BY and (text := stream.readline(MAX_JSON + 1)):
-        number += 1
         check_size(len(text), MAX_JSON, "a JSON document")
-        if not text.isspace():
-            start.append((number, text))
+        for line in text.splitlines(keepends=True) if b"\r" in text else [text]:  # Old Macs end lines with CR alone.
+            number += 1
+            if not line.isspace():
+                start.append((number, line))
     if not start:
         raise InputError("the file is empty")
-    if _is_one_a_line([text for _, text in start]):
+    if _is_one_a_line([text for _, text in start[:_LINES_TO_JUDGE_BY]]):
         yield from start
         yield from _lines(stream, number, source)
         return
-    document, last = b"", 1
+    pieces, last = [], 1
     for number, text in start:
-        document, last = document + b"\n" * (number - last) + text, number + 1
-    yield from _split(document + read_at_most(stream, MAX_JSON, "a JSON document"))
+        pieces.append(b"\n" * (number - last) + text)
+        last = number + 1
+    yield from _split(b"".join([*pieces, read_at_most(stream, MAX_JSON, "a JSON document")]))
 
 
 def _is_one_a_line(start: list[bytes]) -> bool:

@@ -38,7 +38,7 @@ def metres(cell: str, unit: float | None) -> float:
         return 0.0
     match = _LENGTH.fullmatch(_ABOUT.sub("", text)) if len(text) <= _LONGEST_CELL else None
     try:
-        length = _sum(*match.groups(), unit) if match else None
+        length = _sum(match, unit) if match else None
     except InputError:
         raise
     except (ValueError, ZeroDivisionError):
@@ -59,7 +59,7 @@ def sides(cell: str, order: str, unit: float | None) -> dict[str, float]:
     if len(parts) > 3 or (len(parts) == 1 and not _SIDE.search(text)):
         raise InputError(f'"{shortened(cell)}" is not a size; write width x depth x height, as 160 x 200 x 45 cm')
     unit = unit_in(_SIDE.sub("", parts[-1])) or unit
-    found = {}
+    found: dict[str, float] = {}
     for letter, part in zip(order, parts, strict=False):
         marked = _SIDE.search(part)
         mark = (marked[1] or marked[2]) if marked else letter
@@ -103,7 +103,8 @@ def _plain(cell: str) -> str:
     return " ".join(re.sub(r"['′’]{2}|“", '"', text).split())
 
 
-def _sum(first: str, first_unit: str | None, second: str | None, second_unit: str | None, unit: float | None) -> float:
+def _sum(match: re.Match[str], unit: float | None) -> float:
+    first, first_unit, second, second_unit = match.groups()
     scale = METRES_PER_UNIT[first_unit] if first_unit else unit
     if scale is None:
         if not _number(first, 1.0):

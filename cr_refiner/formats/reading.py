@@ -12,7 +12,7 @@ from cr_refiner.formats.account import Account, shortened
 from cr_refiner.formats.files import STANDARD_INPUT, File, list_files, stem
 from cr_refiner.formats.limits import MEGABYTE
 from cr_refiner.formats.recognising import read_source
-from cr_refiner.formats.source import FAULTS, Found, NotRoomsError, Options, Source, describe
+from cr_refiner.formats.source import FAULTS, Found, Options, Source, describe
 from cr_refiner.formats.streams import BUFFER, Feed
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.vocabulary import Vocabulary, vocabulary_with
@@ -125,22 +125,31 @@ def _read_whole(file: File, options: Options) -> tuple[list[tuple[Room, int]], A
 
 
 def _read_file(file: File, options: Options, account: Account, on_progress: Callable[[int], None]) -> Found:
-    name, piped = file.name, file.name == STANDARD_INPUT
+    """What is wrong with a stray file in a folder counts only if it turns out to hold rooms."""
+    own, holds_rooms = Account(), file.expected
+    for found in _open_and_read(file, options, account if file.expected else own, on_progress):
+        holds_rooms = True
+        yield found
+    if holds_rooms:
+        account.absorb(own)
+    else:
+        account.leave_out(file.path.name, "not a file of rooms")
+
+
+def _open_and_read(file: File, options: Options, account: Account, on_progress: Callable[[int], None]) -> Found:
+    path = None if file.name == STANDARD_INPUT else file.path
 
     def read(size: int) -> bytes:
         on_progress(feed.given)
         return opened.read(size)
 
     try:
-        with nullcontext(sys.stdin.buffer) if piped else file.path.open("rb") as opened:
+        with path.open("rb") if path else nullcontext(sys.stdin.buffer) as opened:
             feed = Feed(read)
-            stream = BufferedReader(feed, 4 * BUFFER)
-            yield from read_source(Source(name, file.prefix, None if piped else file.path, stream, options, account))
+            stream: BufferedReader = BufferedReader(feed, 4 * BUFFER)
+            yield from read_source(Source(file.name, file.prefix, path, stream, options, account, file.expected))
     except FAULTS as error:
-        if file.expected or not (isinstance(error, NotRoomsError) or file.size == 0):
-            account.fail(describe(error, name))
-        else:
-            account.leave_out(file.path.name, "not a file of rooms")
+        account.fail(describe(error, file.name))
 
 
 def _distinct(files: Iterable[tuple[str, Found]], account: Account, vocabulary: Vocabulary) -> Iterator[Room]:

@@ -9,12 +9,13 @@ from cr_refiner.errors import InputError
 from cr_refiner.formats.archives import open_archive, unpack
 from cr_refiner.formats.json_files import read_json
 from cr_refiner.formats.limits import MAX_ARCHIVE, MAX_IFC, MAX_SCHEDULE, MAX_XML, check_size, read_at_most
-from cr_refiner.formats.source import Found, NotRoomsError, Source
+from cr_refiner.formats.source import Found, Source
 from cr_refiner.formats.streams import BUFFER, gunzipped
 from cr_refiner.rooms.room import Room
 
 FORMATS = "native JSON, 3D-FRONT, ProcTHOR, RoomPlan, Sweet Home 3D, IFC, and schedules in CSV or XLSX"
-_JSON = re.compile(r'\{|\[\s*[\[\]{"\d]|\[?\s*\Z|.*\n\{"', re.DOTALL)
+_JSON = re.compile(r'\{|\[\s*[\[\]{"\d]|\[?\s*\Z')
+_JSON_FURTHER_DOWN = re.compile(r'\n\{\s*"')
 _RESAVE_HOME = "open it in Sweet Home 3D 5.3 or later and save it again"
 _REFUSED = {
     b"\xac\xed\x00\x05": f"this is a Java-serialised file, as old versions of Sweet Home 3D wrote; {_RESAVE_HOME}",
@@ -31,7 +32,7 @@ def read_source(source: Source) -> Found:
         raise InputError("the file is empty")
     for magic, cause in _REFUSED.items():
         if head.startswith(magic):
-            raise NotRoomsError(cause)
+            raise InputError(cause)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         rooms = _read_archive(_whole(source, MAX_ARCHIVE, "a zip file"), source)
     elif _JSON.match(text := head.decode(json.detect_encoding(head), errors="replace").lstrip()):
@@ -40,8 +41,12 @@ def read_source(source: Source) -> Found:
         rooms = _read_home(_whole(source, MAX_XML, "an XML file"), source)
     elif text.startswith("ISO-10303-21"):
         rooms = _read_ifc(_whole(source, MAX_IFC, "an IFC file"), source)
+    elif not source.expected:
+        raise InputError("plain text")  # A folder's notes may well hold a table, or an example of JSON.
+    elif _JSON_FURTHER_DOWN.search(text):
+        return read_json(source)
     elif "\0" in text:
-        raise NotRoomsError(f"it holds binary data (a zero byte), and is no file of rooms; the formats are {FORMATS}")
+        raise InputError(f"it holds binary data (a zero byte), and is no file of rooms; the formats are {FORMATS}")
     else:
         from cr_refiner.formats.schedule import read_csv
 
@@ -70,7 +75,7 @@ def _read_archive(data: bytes, source: Source) -> list[Room]:
         return read_workbook(data, source)
     if len(models := [entry for name, entry in entries.items() if name.lower().endswith(".ifc")]) == 1:
         return _read_ifc(unpack(archive, models[0], MAX_IFC, "an IFC file"), source)
-    raise NotRoomsError("this zip is not a Sweet Home 3D home, an XLSX workbook or one IFC model; unpack it first")
+    raise InputError("this zip is not a Sweet Home 3D home, an XLSX workbook or one IFC model; unpack it first")
 
 
 def _read_home(xml: bytes, source: Source) -> list[Room]:
@@ -80,6 +85,6 @@ def _read_home(xml: bytes, source: Source) -> list[Room]:
 
 
 def _read_ifc(data: bytes, source: Source) -> list[Room]:
-    from cr_refiner.formats.ifc import read_ifc
+    from cr_refiner.formats.ifc_process import read_ifc_apart
 
-    return read_ifc(data, source)
+    return read_ifc_apart(data, source)

@@ -13,7 +13,7 @@ from cr_refiner.formats.inferring import room_type
 from cr_refiner.formats.naming import Size, mentioned, namer
 from cr_refiner.formats.schedule_columns import LENGTHS, NAMING, Columns, columns_of, roles_in
 from cr_refiner.formats.schedule_export import unguarded
-from cr_refiner.formats.source import NotRoomsError, PlacedError, Source
+from cr_refiner.formats.source import PlacedError, Source
 from cr_refiner.formats.tables import HEADER_WITHIN, Row, csv_rows, sheets
 from cr_refiner.rooms.room import MAX_OBJECTS, Room, RoomObject
 from cr_refiner.rooms.units import METRES_PER_UNIT
@@ -22,6 +22,8 @@ from cr_refiner.rooms.words import words_of
 _TOTAL = re.compile(r"(?:.* )?(?:sub-?)?(?:totals?|sum|summe|gesamt)\b[\s:\d.,]*|(?:sub-?)?totals?\b.*", re.IGNORECASE)
 _UNIT_IN_TITLE = re.compile(r"(?:dimensions?|sizes?|measurements?|lengths?|units?)\b[^.]{0,20}?(?:\bin |[:(] ?)(\w+)")
 _COUNTED_NAME = re.compile(r"(\d{1,3}) ?[x×] +(\D.*)|(.*\D) +\(?[x×] ?(\d{1,3})\)?")
+_WHERE = ("flat", "level", "room number", "room")
+_HEADINGS = frozenset({"furniture", "seating", "lighting", "accessories", "appliances", "soft furnishings", "notes"})
 _DITTO = frozenset({"", '"', "〃", "ditto"})
 _LONGER_THAN_WIDE = ("bed", "chaise longue")
 
@@ -46,7 +48,7 @@ def read_workbook(data: bytes, source: Source) -> list[Room]:
 def _read_tables(tables: list[tuple[str, list[Row]]], source: Source) -> list[Room]:
     headed = {name: (rows, at) for name, rows in tables if (at := _header_at(rows)) is not None}
     if not headed:
-        raise NotRoomsError(
+        raise InputError(
             "not a file of rooms in any format that we read; a schedule needs a header row with a column such as "
             "Item, Piece or Name"
         )
@@ -79,10 +81,11 @@ class _Table:
         self._rows = rows[header_at + 1 :]
         self._columns = self._header(rows[header_at][1])
         title = _UNIT_IN_TITLE.search(" ".join(cell[:200] for _, cells in rows[:header_at] for cell in cells).lower())
-        stated = set(self._columns.units.values()) or {METRES_PER_UNIT.get(title[1]) if title else None}
+        titled = METRES_PER_UNIT.get(title[1]) if title else None
+        stated = set(self._columns.units.values()) or ({titled} if titled else set())
         given = lengths.unit_named(source.options.unit) if source.options.unit else None
         self._unit = (stated.pop() if len(stated) == 1 else None) or given
-        self._where = dict.fromkeys(("id", "flat", "level", "room"), "")
+        self._where = dict.fromkeys(("id", *_WHERE), "")
         self._rooms: dict[str, _Listed] = {}
         self._ids: dict[str, str] = {}
 
@@ -119,6 +122,9 @@ class _Table:
             raise InputError("it has more cells than the header; put quotes round any cell that holds the separator")
         cells = [unguarded(cell) for cell in cells] + [""] * (len(columns.headers) - len(cells))
         row = {role: cells[i] for role, i in columns.of.items()}
+        if re.search(r"\d", row.get("unit", "")):  # Not of length, then: "Units" are counted, and a "Unit" is a flat.
+            is_count = columns.headers[columns.of["unit"]].lower() == "units"
+            row.setdefault("quantity" if is_count else "flat", row["unit"])
         names = [row[role] for role in NAMING if row.get(role)]
         if not columns.is_ours and self._is_no_item(filled, names):
             return
@@ -138,20 +144,24 @@ class _Table:
         return all(cells[i : i + 1] == [self._columns.headers[i]] for i in self._columns.of.values())
 
     def _is_no_item(self, filled: list[str], names: list[str]) -> bool:
-        """A total, a note, or the name of a room as a heading over its items."""
-        vocabulary, first = self._source.vocabulary, filled[0][:200]
-        is_alone = len(filled) == 1 and len(self._columns.of) > 1
-        if any(_TOTAL.fullmatch(cell[:200]) for cell in (first, *names[:1])) and not any(map(self._names.kind, names)):
-            self._source.account.leave_out(first, "a total or a note")
-        elif len(filled) == 1 and not self._names.sure_kind(first) and _room_name(first, self._source):
+        """A total, a note, or a heading over the items that follow."""
+        first, is_alone = filled[0][:200], len(filled) == 1
+        if is_alone and self._is_a_room(first):
             self._where["room"] = first
-        elif is_alone and names and vocabulary.room_types.find(first) and "room" not in self._columns.of:
-            self._where["room"] = first  # "Kitchen" names a kind too.
-        elif is_alone and names and not self._names.kind(first) and len(words_of(first)) > 3:
-            self._source.account.leave_out(first, "a total or a note")
-        else:
-            return False
-        return True
+            return True
+        is_total = any(_TOTAL.fullmatch(cell[:200]) for cell in (first, *names[:1]))
+        is_note = is_alone and bool(names) and len(self._columns.of) > 1 and len(words_of(first)) > 3
+        is_heading = is_alone and first.lower().rstrip(":") in _HEADINGS
+        if is_heading or ((is_total or is_note) and not any(map(self._names.kind, names))):
+            self._source.account.leave_out(first, "a total, a heading or a note")
+            return True
+        return False
+
+    def _is_a_room(self, name: str) -> bool:
+        if self._names.sure_kind(name):  # "Kitchen" is a kind too, but not in a row that gives it no size or count.
+            is_only_a_room = len(self._columns.of) > 1 and "room" not in self._columns.of
+            return is_only_a_room and self._source.vocabulary.room_types.find(name) not in (None, "bathroom")
+        return words_of(name)[-1:] == ("room",) or _room_name(name, self._source) is not None
 
     def _move_to(self, row: dict[str, str]) -> None:
         """An empty cell repeats the one above, as merged cells do."""
@@ -162,7 +172,7 @@ class _Table:
                 self._where[role] = " ".join(row[role].split())
 
     def _room(self, row: dict[str, str]) -> _Listed:
-        parts = (" ".join(self._where[role].replace("#", " ").split()) for role in ("flat", "level", "room"))
+        parts = (" ".join(self._where[role].replace("#", " ").split()) for role in _WHERE)
         spelt = "/".join(filter(None, (self._prefix, *parts)))
         room_id = self._where["id"] or self._ids.setdefault(spelt.casefold(), spelt)
         room = self._rooms.setdefault(room_id, _Listed(self._where["room"] or None))

@@ -19,8 +19,8 @@ LENGTHS = ("w", "d", "h", "l", "diameter", "size")
 # Where two columns could serve, the one named earlier here does.
 _HEADERS = {
     "id": OUR_ID,
-    "room": "room name, room, location, space, space name, room area, area, zone, room id, room no, room number, "
-    "raum, zimmer, stanza, habitación",
+    "room": "room name, room, location, space, space name, room area, area, zone, raum, zimmer, stanza, habitación",
+    "room number": "room number, room no, room id, room code, space number",
     "room type": "room type, type of room, space type",
     "level": "level, floor, storey, story",
     "flat": "flat, apartment, house, home, property",
@@ -36,7 +36,7 @@ _HEADERS = {
     "l": "length, l, len, long, longueur, länge",
     "diameter": "diameter, dia",
     "size": "dimensions, dims, size, measurements",
-    "unit": "unit, units, uom, unit of measure, length unit",
+    "unit": "unit, uom, unit of measure, length unit",
     "material": "material, upholstery, fabric",
     "finish": "finish, material finish, finish material, colour finish, finish colour, color finish, finish color",
     "color": "color, colour, colourway, couleur, farbe",
@@ -76,7 +76,7 @@ def roles_in(cells: Sequence[str]) -> int:
 
 def columns_of(headers: Sequence[str]) -> Columns:
     columns = Columns(headers)
-    found = [(role, i) for i, header in enumerate(headers) if header and (role := _role(header[:100]))]
+    found = [(held, i) for i, header in enumerate(headers) if header and (held := _role(header[:100]))]
     if any(role == "id" for (role, _), _ in found):
         last = next((i for (role, _), i in found if role == "description"), len(headers))
         found = [each for each in found if each[1] <= last]  # What follows are the objects' own keys.
@@ -97,12 +97,14 @@ def columns_of(headers: Sequence[str]) -> Columns:
 
 @lru_cache(maxsize=4_096)
 def _role(header: str) -> tuple[str, int] | None:
-    words = words_of(_BRACKETED.sub(" ", header))
+    words = words_of(_BRACKETED.sub(" ", header).replace("#", " number "))
     if words in _ROLES:
         return _ROLES[words]
     bare = tuple(word for word in words if word not in _PADDING)
     if (found := _ROLES.get(bare)) and found[0] not in ("room", "id"):
         return found[0], found[1] + 50
+    if "qty" in words or "quantity" in words:
+        return "quantity", 100
     return ("size", 50) if _order(header) else None
 
 

@@ -26,10 +26,6 @@ FAULTS = (
 """What a bad file can raise."""
 
 
-class NotRoomsError(InputError):
-    """A file of no format that we read."""
-
-
 class MissingLabelsError(InputError):
     """A file of labels that is missing or damaged, which would fail every house of a file alike."""
 
@@ -62,6 +58,8 @@ class Source:
     stream: BufferedReader
     options: Options
     account: Account
+    expected: bool = True
+    """False for a file met in a folder, whose ending is none of our formats'."""
 
     @property
     def vocabulary(self) -> Vocabulary:

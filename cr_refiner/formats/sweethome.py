@@ -15,7 +15,7 @@ from cr_refiner.formats.colours import colour_of_hex
 from cr_refiner.formats.homes import Piece, Space, finish, place_furniture, place_openings, polygon
 from cr_refiner.formats.limits import MAX_DEPTH, MAX_ELEMENTS
 from cr_refiner.formats.naming import Namer, Size, named, namer
-from cr_refiner.formats.source import NotRoomsError, PlacedError, Source
+from cr_refiner.formats.source import PlacedError, Source
 from cr_refiner.formats.walls import enclosed
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.words import words_of
@@ -58,7 +58,7 @@ def _parse(xml: bytes) -> Element:
     try:
         for count, (event, element) in enumerate(iterparse(BytesIO(xml), ("start", "end"))):
             if count == 0 and element.tag != "home":
-                raise NotRoomsError(f"this XML holds <{shortened(element.tag)}>, not Sweet Home 3D's <home>")
+                raise InputError(f"this XML holds <{shortened(element.tag)}>, not Sweet Home 3D's <home>")
             depth += 1 if event == "start" else -1
             if depth > MAX_DEPTH or count > 2 * MAX_ELEMENTS:
                 raise InputError(f"XML may hold at most {MAX_ELEMENTS:,} elements, nested at most {MAX_DEPTH} deep")

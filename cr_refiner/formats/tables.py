@@ -14,7 +14,7 @@ from cr_refiner.errors import InputError
 from cr_refiner.formats.archives import open_archive, unpack
 from cr_refiner.formats.limits import MAX_CELLS, MAX_ROWS, MAX_XML, check_size
 from cr_refiner.formats.schedule_columns import roles_in
-from cr_refiner.formats.source import NotRoomsError, PlacedError
+from cr_refiner.formats.source import PlacedError
 
 Row = tuple[int, list[str]]
 """Its number, as a spreadsheet shows it, and its cells."""
@@ -30,7 +30,7 @@ def csv_rows(data: bytes) -> list[Row]:
     """Split by whichever separator makes the best header."""
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, language_threshold=1.0).best()
     if decoded is None:
-        raise NotRoomsError("not text that we can read; save a schedule as CSV UTF-8")
+        raise InputError("not text that we can read; save a schedule as CSV UTF-8")
     text = str(decoded).translate(_INVISIBLE)
     separator = max(",;\t|", key=lambda each: _best_header(text[:100_000], each))
     reader = csv.reader(StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
@@ -53,7 +53,7 @@ def sheets(data: bytes) -> Iterator[tuple[str, list[Row]]]:
         workbook = CalamineWorkbook.from_filelike(_vetted(data))
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                cells = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
                 _check_rows(len(cells))
                 yield sheet.name, [(number, list(map(_text, row))) for number, row in enumerate(cells, 1)]
     except BaseException as error:

@@ -151,3 +151,17 @@ def test_procthor_keeps_the_television_on_a_stand_but_not_the_egg(read, tmp_path
     assert [room.id for room in rooms] == ["train/Bedroom-2", "train-1/Bedroom-2"]
     assert rooms[0].objects[2].category == "television"
     assert account.left_out == {"small clutter on or in furniture": {"Egg": 2}}
+
+
+def test_an_ifc_model_with_no_spaces_gives_a_room_for_each_furnished_storey(read):
+    rooms, _ = read(writers.ifc().replace(b"IFCSPACE(", b"IFCBUILDING("))
+    assert contents(rooms) == {"First floor": ["bed", "nightstand", "wardrobe", "armchair"]}
+
+
+def test_nan_in_a_3d_front_house_costs_only_what_it_touches(read, tmp_path):
+    house, models = writers.front3d()
+    house["mesh"][0]["uv"] = house["mesh"][3]["xyz"] = house["scene"]["room"][0]["children"][1]["pos"] = [math.nan] * 3
+    writers.write_json(tmp_path / "model_info.json", models)
+    rooms, account = read(json.dumps(house))
+    assert contents(rooms) == {"Bedroom-7": ["King-size Bed", "Wardrobe", "armchair", "window"]}
+    assert (floor_area(rooms[0]), len(account.left_out), account.failures) == (18.5, 2, [])

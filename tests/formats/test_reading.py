@@ -21,6 +21,7 @@ LINES = "".join(json.dumps(room, ensure_ascii=False) + "\n" for room in ROOMS)
 SAVED_AS = {
     "lines": LINES,
     "a byte-order mark, CRLF and blank lines": "\ufeff\r\n" + LINES.replace("\n", "\r\n \r\n"),
+    "CR alone": LINES.replace("\n", "\r"),
     "no last newline": LINES.strip(),
     "UTF-16": LINES.encode("utf-16"),
     "gzip": gzip.compress(LINES.encode("utf-8-sig")),
@@ -104,8 +105,9 @@ def test_one_bad_file_in_a_folder_costs_the_others_nothing(tmp_path, monkeypatch
         writers.write_json(tmp_path / f"houses/{name}.json", house)
     writers.write_json(tmp_path / "model_info.json", models)
     (tmp_path / "houses/b.json").write_text(json.dumps(house)[:500])
-    (tmp_path / "notes.txt").write_text("Some houses.")
+    (tmp_path / "notes.txt").write_text(f"Item, Type\nBed, King\n{LINES}")
     (tmp_path / "photo.png").write_bytes(b"\x89PNG\0\0\0\r")
+    (tmp_path / "plan.gltf").write_text('{"asset": {}}')
     writers.write_json(tmp_path / "index/library.json", {})
     reading = read_rooms([tmp_path, tmp_path / "houses/a.json", tmp_path / "missing.json"])
     assert [(room.id, room.objects[0].style) for room in reading] == [
@@ -114,7 +116,7 @@ def test_one_bad_file_in_a_folder_costs_the_others_nothing(tmp_path, monkeypatch
     ]
     missing, broken = reading.account.failures
     assert "missing.json: no such file" in missing and "b.json, line 1: not valid JSON" in broken
-    assert "notes.txt, photo.png" in " ".join(reading.account.lines())
+    assert "notes.txt, photo.png, plan.gltf" in " ".join(reading.account.lines())
 
 
 def test_ids_differ_between_files_and_do_not_depend_on_how_a_file_was_reached(tmp_path, monkeypatch):
@@ -157,6 +159,7 @@ REFUSED = {
     "a Java-only home": (lambda: writers.zipped({"Home": b"\xac\xed\x00\x05"}), "5.3 or later"),
     "a cut zip": (lambda: writers.zipped({"Home.xml": writers.sweethome()})[:200], "cut short"),
     "a cut IFC file": (lambda: writers.ifc()[:2_000], "cut short"),
+    "IFC that crashes its parser": (lambda: writers.ifc().replace(b"(('IFC4'))", b"((1.))"), "export it again"),
     "an LFS pointer": (lambda: b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
 }
 

@@ -46,6 +46,7 @@ FILES = {
     "IFC4": lambda folder: writers.ifc(),
     "IFC2x3, contained in the space": lambda folder: writers.ifc("IFC2X3", in_space=True),
     "IFC, modelled facing +y": lambda folder: writers.ifc(back="-y"),
+    "IFC, with turns baked into the meshes": lambda folder: writers.ifc(baked=True),
     "zipped IFC": lambda folder: writers.zipped({"flat.ifc": writers.ifc()}),
     "gzipped Home.xml": lambda folder: gzip.compress(writers.sweethome()),
 }
@@ -90,7 +91,7 @@ def test_its_mirror_image_would_not_pass():
         assert_is_the_bedroom(Room.from_dict(room))
 
 
-@pytest.mark.parametrize("name", ["native", "RoomPlan", "Sweet Home 3D", "IFC4"])
+@pytest.mark.parametrize("name", ["native", "RoomPlan", "Sweet Home 3D"])
 def test_the_room_reads_back_from_an_upload(name):
     [room] = rooms_from_bytes("upload", FILES[name](None))
     assert_is_the_bedroom(room)

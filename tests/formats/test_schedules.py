@@ -135,6 +135,29 @@ def test_a_workbooks_error_or_uncalculated_formula_is_not_taken_for_an_empty_cel
     assert 'sheet "Flat", row 3: ' in account.failures[0] and "not a count" in account.failures[0]
 
 
+def test_rooms_of_one_name_are_told_apart_by_flat_and_number(read):
+    rows = [
+        "Unit,Room #,Room,Item #,Item,Qty required",
+        "4A,1,Bedroom,1,Bed,1",
+        ",2,Bedroom,2,Bed,2",
+        "4B,1,Bedroom,3,Bed,3",
+    ]
+    rooms, _ = read("\n".join(rows))
+    assert {room.id: len(room.objects) for room in rooms} == {
+        "file/4A/1/Bedroom": 1,
+        "file/4A/2/Bedroom": 2,
+        "file/4B/1/Bedroom": 3,
+    }
+
+
+def test_headings_and_notes_are_not_items(read):
+    rooms, _ = read("Item,Units\nBox room\nLighting\nFloor lamp,2\nKitchen\nStool\nAll prices include delivery\n")
+    assert {room.id: [thing.category for thing in room.objects] for room in rooms} == {
+        "file/Box room": ["floor lamp", "floor lamp"],
+        "file/Kitchen": ["stool"],
+    }
+
+
 def test_other_columns_are_kept(read):
     [room], _ = read("Item,Price,Colour\nSofa,£900,#000080\n")
     assert (room.objects[0].extra, room.objects[0].color) == ({"Price": "£900", "name": "Sofa"}, "navy")

@@ -145,7 +145,7 @@ def sweethome():
     return home(*pieces, *openings, drawn_room())
 
 
-def ifc(schema="IFC4", back="+y", in_space=False):
+def ifc(schema="IFC4", back="+y", in_space=False, baked=False):
     """In millimetres, on a storey 3 m up. IFC's y runs up the page. Each origin is a corner, not the centre."""
     import ifcopenshell.api
     import ifcopenshell.guid
@@ -195,6 +195,9 @@ def ifc(schema="IFC4", back="+y", in_space=False):
         matrix[:, 3] = (x, -z, 3 + y) - matrix[:, :3] @ (w / 2, d / 2, h / 2)
         near, far = (d * 0.9, d) if back == "+y" else (0, d * 0.1)
         prisms = [([(0, 0), (w, 0), (w, d), (0, d)], h / 2), ([(0, near), (w, near), (w, far), (0, far)], h)]
+        if baked:  # The turn is in the mesh, and the placement only shifts it.
+            prisms = [((corners @ matrix[:2, :2].T).tolist(), height) for corners, height in prisms]
+            matrix[:, :3] = np.eye(3)
         shape(products[-1], prisms, matrix)
     container = space if in_space else storey
     model.createIfcRelContainedInSpatialStructure(ifcopenshell.guid.new(), None, None, None, products, container)
