@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain, groupby
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, TypeVar, get_args
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig
@@ -32,7 +33,20 @@ Parser = Literal["auto", "builtin", "model"]
 Verify = Literal["auto", "always", "never"]
 """In the default preset, "auto" verifies only when the edit has words that no requirement covers."""
 
+Ranked = tuple[int, Match, bool]
+"""A room's index, its reasons, and whether it is a match."""
+Reading = TypeVar("Reading", EditReading, EntityReading, covariant=True)
 _VERIFIER_WEIGHT = 0.5
+
+
+class _Reader(Protocol[Reading]):
+    caller: ModelCaller | None
+
+    def read(self, text: str, room: Room | None, names: Vocabulary, /, *, config: RunnableConfig | None) -> Reading: ...
+
+    async def aread(
+        self, text: str, room: Room | None, names: Vocabulary, /, *, config: RunnableConfig | None
+    ) -> Reading: ...
 
 
 @dataclass
@@ -49,7 +63,8 @@ class Inquiry:
 
     def record(self, notes: Sequence[str], usage: Usage) -> None:
         self.notes += notes
-        self.usage += usage
+        if usage.calls or usage.cached:
+            self.usage += usage
 
 
 class Assistant:
@@ -74,40 +89,29 @@ class Assistant:
         self._always_verifies = verify == "always"
 
     def edit(self, inquiry: Inquiry) -> Flow[Edit]:
-        return (yield from self._read(self._edits, inquiry)).edit  # type: ignore[no-any-return]
+        reading = yield from _read(self._edits, inquiry)
+        return reading.edit
 
     def entity(self, inquiry: Inquiry) -> Flow[QueryEntity]:
-        return (yield from self._read(self._entities, inquiry)).entity  # type: ignore[no-any-return]
+        reading = yield from _read(self._entities, inquiry)
+        return reading.entity
 
     def needs(self, k: int) -> int:
         """How many rooms to rank for the best k, since the verifier may lift the third."""
         return max(k, VERIFIED) if self._verifier else k
 
-    def verified(
-        self, inquiry: Inquiry, edit: Edit, ranked: Sequence[tuple[int, Match, bool]]
-    ) -> Flow[list[tuple[int, Match, bool]]]:
+    def verified(self, inquiry: Inquiry, edit: Edit, ranked: Sequence[Ranked]) -> Flow[list[Ranked]]:
         """The default preset's ranking, with its first three in the order of resemblance plus the model's confidence.
 
         A room can pass only one that stands as it does: with as many checks unmet, and a match or not, alike.
         """
-        wanted = (self._always_verifies or edit.unsupported) and ranked
-        top = ranked[:VERIFIED]
-        verdicts = yield from self._judge(
-            inquiry, [match.room for _, match, _ in top] if wanted else [], edit.unsupported
-        )
+        top = ranked[:VERIFIED] if self._always_verifies or edit.unsupported else []
+        verdicts = yield from self._judge(inquiry, [match.room for _, match, _ in top], edit.unsupported)
         if not verdicts:
             return list(ranked)
-        judged = [
-            (at, replace(match, details=verdict), ok) for (at, match, ok), verdict in zip(top, verdicts, strict=True)
-        ]
-        standings = [(ok, sum(not check.met for check in match.checks)) for _, match, ok in top]
-        tiers = [len(set(standings[: i + 1])) for i in range(len(top))]
-        merits = [
-            match.score + _VERIFIER_WEIGHT * verdict["confidence"]
-            for (_, match, _), verdict in zip(top, verdicts, strict=True)
-        ]
-        order = sorted(range(len(top)), key=lambda i: (tiers[i], -merits[i]))
-        return [*(judged[i] for i in order), *ranked[VERIFIED:]]
+        judged = [(at, replace(match, details=said), ok) for (at, match, ok), said in zip(top, verdicts, strict=True)]
+        peers = (sorted(group, key=_merit, reverse=True) for _, group in groupby(judged, _standing))
+        return [*chain.from_iterable(peers), *ranked[VERIFIED:]]
 
     def ranked_as_in_paper(
         self, inquiry: Inquiry, entity: QueryEntity, rooms: Sequence[Room], settings: PaperSettings, top_n: int | None
@@ -126,17 +130,6 @@ class Assistant:
             ranked.append((at, Match(rooms[at], 0.0 - float(totals[at]), details=terms | said.get(at, {}))))
         return ranked
 
-    def _read(self, reader: EditReader | EntityReader, inquiry: Inquiry) -> Flow[Any]:
-        arguments = (inquiry.text, inquiry.reference, inquiry.vocabulary)
-        reading: EditReading | EntityReading
-        if reader.caller is None:
-            reading = reader.read(*arguments)
-        else:
-            reading = yield from wait_for(reader.read, reader.aread, *arguments, config=inquiry.config)
-        inquiry.parser = reading.parser
-        inquiry.record(reading.notes, reading.usage)
-        return reading
-
     def _judge(self, inquiry: Inquiry, rooms: Sequence[Room], unchecked: Sequence[str]) -> Flow[list[dict[str, Any]]]:
         """A confidence and a rationale for each room; or none at all, with no verifier or when it fails."""
         if not (verifier := self._verifier) or not rooms:
@@ -148,3 +141,24 @@ class Assistant:
         inquiry.record(verdicts.notes, verdicts.usage)
         pairs = zip(verdicts.confidences or (), verdicts.rationales, strict=False)
         return [{"confidence": confidence, "rationale": rationale} for confidence, rationale in pairs]
+
+
+def _read(reader: _Reader[Reading], inquiry: Inquiry) -> Flow[Reading]:
+    arguments = (inquiry.text, inquiry.reference, inquiry.vocabulary)
+    if reader.caller is None:
+        reading = reader.read(*arguments, config=None)  # It is computing, which must stay off an event loop.
+    else:
+        reading = yield from wait_for(reader.read, reader.aread, *arguments, config=inquiry.config)
+    inquiry.parser = reading.parser
+    inquiry.record(reading.notes, reading.usage)
+    return reading
+
+
+def _standing(ranked: Ranked) -> tuple[bool, int]:
+    _, match, is_match = ranked
+    return is_match, sum(not check.met for check in match.checks)
+
+
+def _merit(ranked: Ranked) -> float:
+    _, match, _ = ranked
+    return match.score + _VERIFIER_WEIGHT * float((match.details or {})["confidence"])

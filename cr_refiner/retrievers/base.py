@@ -1,7 +1,7 @@
 """What all our retrievers share: a reference room, `k`, and one body for sync and async."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -43,7 +43,7 @@ class Request:
     text: str
     room: str | Room | None
     k: int
-    among: Iterable[str] | None = None
+    among: Collection[str] | None = None
     config: RunnableConfig | None = None
 
     def __post_init__(self) -> None:
@@ -95,7 +95,7 @@ class RoomRetriever(BaseRetriever, ForRoom):
         *,
         room: RoomLike | None = None,
         k: int | None = None,
-        among: Iterable[str] | None = None,
+        among: Collection[str] | None = None,
         verbose: bool = False,  # LangChain reads it and then hands it on.
     ) -> Request:
         return Request(text, room_or_id(self.room if room is None else room), self.k if k is None else k, among, config)

@@ -97,7 +97,8 @@ class VectorRetriever(RoomRetriever):
         embedded = yield from self._embedded([query], request.config)
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
-        scores, rows = index.search(embedded.vectors, k, params=faiss.SearchParameters(sel=selector))
+        parameters = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
+        scores, rows = index.search(embedded.vectors, k, params=parameters)
         found = [(row, score) for row, score in zip(rows[0].tolist(), scores[0].tolist(), strict=True) if row >= 0]
         found.sort(key=lambda each: (-each[1], self.library.id_at(each[0])))
         return Nearest([row for row, _ in found], [score for _, score in found], embedded.notes, embedded.usage)

@@ -117,7 +117,7 @@ class SearchPipeline:
         if self._base:
             among = [room.id for room in (yield from self._retrieved(self._base, inquiry, request, edit))]
         answer = self._search(edit, inquiry.reference, self._assistant.needs(request.k), among)
-        if self._base and answer.blockers:
+        if self._base:
             inquiry.notes.append("Only the rooms that the retriever found were searched; exact search looks at all.")
         # An answer holds near misses only when it has no match.
         ranked = [(0, match, bool(answer.matches)) for match in answer.matches or answer.near_misses]
@@ -150,7 +150,7 @@ class SearchPipeline:
             inquiry.notes.append(
                 f"The paper preset drops nothing: {len(matches) - meeting} of these miss a requirement."
             )
-        return replace(answer, matches=matches, total=meeting)
+        return replace(answer, matches=matches, total=self._search(edit, reference, 1, request.among).total)
 
     def _retrieved(self, base: VectorRetriever, inquiry: Inquiry, request: Request, edit: Edit) -> Flow[list[Room]]:
         nearest = yield from base.nearest(changed(request, k=max(request.k, self._settings.pool)), edit)
@@ -159,8 +159,7 @@ class SearchPipeline:
 
     def _exact_pool(self, edit: Edit, reference: Room | None, request: Request) -> list[Room]:
         """The exact matches; where there are fewer than k, made up with the rooms most like the edited one."""
-        among = None if request.among is None else list(request.among)
-        size = max(request.k, self._settings.pool)
+        among, size = request.among, max(request.k, self._settings.pool)
         found = self._search(Edit(operations=edit.operations), reference, size, among).matches
         if len(found) < request.k:
             wishes = (

@@ -168,7 +168,8 @@ def _signed(roots: Vectors) -> Vectors:
 def _counts(objects: _Objects) -> Iterator[_Features]:
     """One feature for the first chair, one for the second and so on: two rooms then share the lesser number."""
     rooms, codes, _, _ = objects
-    weights, kinds, nth = codes[:, WEIGHT], codes[:, _OWN_KIND], _ordinals(rooms, codes[:, _OWN_KIND])
+    weights, kinds = codes[:, WEIGHT].astype(np.float64), codes[:, _OWN_KIND]
+    nth = _ordinals(rooms, kinds)
     cells = np.where(nth < codes[:, _SLOTS], 2 * (codes[:, _FIRST_SLOT] + nth), _cells(1, kinds, nth))
     yield _Features(rooms, cells, _KIND_SHARE * weights)
     yield _Features(rooms, _cells(2, codes[:, ROOT], _ordinals(rooms, codes[:, ROOT])), _ROOT_SHARE * weights)

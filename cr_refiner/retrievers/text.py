@@ -1,6 +1,7 @@
 """The paper's base retrievers, over embedded captions. They differ only in how they make the query's vector."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,12 +9,12 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import RunnableConfig
 from pydantic import BeforeValidator, Field, InstanceOf, PrivateAttr
 
-from cr_refiner.chains.replies import Usage
+from cr_refiner.chains.replies import Reply, Usage
 from cr_refiner.chains.rewriter import Rewriter
 from cr_refiner.retrievers.assistant import Model
 from cr_refiner.retrievers.dense import Embedded, Query, VectorRetriever
 from cr_refiner.retrievers.embeddings import embed_queries, embed_texts, embeddings_named
-from cr_refiner.retrievers.flows import Flow, wait_for
+from cr_refiner.retrievers.flows import Flow, Wait
 from cr_refiner.retrievers.vector_cache import Vectors, unit_rows
 from cr_refiner.rooms.captions import caption
 
@@ -73,7 +74,9 @@ class CIReVLRetriever(EditedCaptionRetriever):
     def _embedded(self, queries: Sequence[Query], config: RunnableConfig | None) -> Flow[Embedded]:
         caller = self._rewriter.caller
         questions = [self._rewriter.question(self._reference_caption(each) or "A room.", each.text) for each in queries]
-        replies = yield from wait_for(caller.ask_all, caller.aask_all, questions, config)
+        replies: list[Reply[str]] = yield Wait(
+            partial(caller.ask_all, questions, config), partial(caller.aask_all, questions, config)
+        )
         texts = [reply.value or self._query_text(query) for query, reply in zip(queries, replies, strict=True)]
         notes = (f"The edited room's caption was searched for, because {r.failure}." for r in replies if r.failure)
         usage = sum((reply.usage for reply in replies), Usage())

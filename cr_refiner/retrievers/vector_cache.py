@@ -103,7 +103,7 @@ class VectorCache:
         except (OSError, ValueError, TypeError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile) as error:
             _log.warning("%s cannot be read (%s), so its vectors are worked out again", path, error)
             return None
-        whole = (keys.dtype, vectors.dtype, vectors.shape) == (np.uint64, np.float32, (keys.size, len(self.probe)))
+        whole = keys.dtype == np.uint64 and vectors.dtype == np.float32 and vectors.shape == (keys.size, probe.size)
         # A hosted model gives slightly different numbers each time.
         same = probe.shape == self.probe.shape and np.linalg.norm(probe - self.probe) < 0.05
         return (keys, vectors) if whole and same else None

@@ -36,5 +36,6 @@ def _entry(traits: Traits, vocabulary: Vocabulary) -> tuple[bool, float, str]:
     return traits.role != "furniture", -width * depth, " ".join(name[:_LONGEST_NAME] for name in names if name)
 
 
+@lru_cache(maxsize=65_536)
 def _phrase(name: str, count: int) -> str:
     return with_article(name) if count == 1 else f"{_NUMBERS.get(count, count)} {plural(name)}"

@@ -153,7 +153,7 @@ def test_no_match_in_a_retrievers_pool_is_not_passed_off_as_no_match_at_all(bedr
 def test_the_paper_preset_needs_no_model_and_says_which_rooms_miss(name, bedrooms):
     answer = SearchPipeline(bedrooms, preset="paper", retriever=name).search(EDIT, "reference", 5)
     assert [match.meets_requirements for match in answer.matches] == [True] * 4 + [False]
-    assert answer.matches[0].room_id == "same"
+    assert (answer.matches[0].room_id, answer.total) == ("same", 4)
     assert any("1 of these miss" in note for note in answer.notes)
     stated = json.loads(json.dumps(answer.to_dict()))
     assert stated["entity"]["material"] == "marble"
@@ -186,4 +186,4 @@ def test_mpnet_finds_the_edited_room(bedrooms):
     best = retriever.invoke(EDIT, room="reference")[0]
     assert (best.id, best.metadata["similarity"]) == ("same", pytest.approx(1, abs=1e-3))
     assert retriever.room_vectors().shape == (len(bedrooms), 768)
-    assert CaptionRetriever(library=bedrooms, any_type=True).invoke("a home office")[0].id == "study"
+    assert CaptionRetriever(library=bedrooms).invoke("a bed, a closet and a steel bedside table")[0].id == "metal"

@@ -96,7 +96,8 @@ class PaperColumns:
 
     @cached_property
     def starts(self) -> Indices:
-        return self.counts.cumsum() - self.counts
+        starts: Indices = self.counts.cumsum() - self.counts
+        return starts
 
     @cached_property
     def room_of(self) -> Indices:
