@@ -32,6 +32,8 @@ class Piece(Struct):
     emphasis: float = 1.0
     wish: Selector | None = None
     """Looks that are preferred but not required."""
+    features: tuple[str, ...] = ()
+    """Those that the edit has given it."""
 
     @property
     def footprint(self) -> float:

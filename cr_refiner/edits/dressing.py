@@ -64,6 +64,7 @@ def avoid(draft: Draft, operation: Avoid) -> None:
         if draft.soft:
             piece.wish = lacking(Selector(), clauses)
         if not banned.isdisjoint(piece.traits.tags):
+            piece.features = tuple(each for each in piece.features if each not in operation.looks.features)
             _relabel(draft, piece, {facet: None for facet in clauses if facet != "word"}, ())
             piece.open |= set(clauses)
 
@@ -120,7 +121,8 @@ def _relabel(draft: Draft, piece: Piece, changes: dict[str, str | None], feature
     """The old description would contradict the new labels, so what was read from it moves into them."""
     vocabulary, thing, traits = draft.vocabulary, piece.thing, piece.traits
     labels: dict[str, str | None] = {}
-    words = list(features)
+    piece.features = tuple(dict.fromkeys((*piece.features, *features)))
+    words = list(piece.features)
     for facet, tree in (("color", vocabulary.colors), ("style", vocabulary.styles), ("material", vocabulary.materials)):
         name = changes.get(facet, getattr(traits, facet))
         name = name and canonical(tree, name)

@@ -4,7 +4,7 @@ import math
 
 from msgspec.structs import replace
 
-from cr_refiner.edits.draft import MOST_PUT_IN, Chosen, Draft, Piece
+from cr_refiner.edits.draft import MOST_PUT_IN, Chosen, Draft
 from cr_refiner.edits.dressing import dress, give_looks
 from cr_refiner.edits.operations import Add, Count, Keep, Looks, Placement, Remove, Replace, Subject
 from cr_refiner.edits.phrasing import between, counted, looks_phrase, place_phrase
@@ -12,7 +12,7 @@ from cr_refiner.edits.placing import placed, require_either_side, set_down
 from cr_refiner.edits.requirements import Requirement, Selector, having, kind_selector, look_clauses
 from cr_refiner.rooms.words import plural, with_article
 
-_KEPT_EMPHASIS = 3.0
+_KEPT_EMPHASIS, _SWAPPED_EMPHASIS = 3.0, 2.0
 
 
 def add(draft: Draft, operation: Add) -> None:
@@ -46,7 +46,11 @@ def swap(draft: Draft, operation: Replace) -> None:
     draft.take_out(chosen.pieces)
     _require_more(draft, kind, operation.count or 1, operation.looks, None)
     for n in range(min(operation.count or len(chosen.pieces) or 1, MOST_PUT_IN)):
-        dress(draft, draft.put_in(kind, chosen.pieces[n] if n < len(chosen.pieces) else None), operation.looks)
+        piece = draft.put_in(kind, chosen.pieces[n] if n < len(chosen.pieces) else None)
+        dress(draft, piece, operation.looks)
+        if chosen.kind and kinds.root(chosen.kind) == kinds.root(kind) and kind in kinds and kinds[kind].size:
+            # Labels are noisy: of the beds labelled single, one that is as narrow as a single should come first.
+            piece.open, piece.emphasis = piece.open - {"size"}, _SWAPPED_EMPHASIS
 
 
 def count(draft: Draft, operation: Count) -> None:
@@ -67,7 +71,7 @@ def count(draft: Draft, operation: Count) -> None:
     for _ in range(min(low - len(pieces), MOST_PUT_IN) if kind else 0):
         if model:
             thing, unsaid = replace(model.thing, position=None), model.open | {"place"}
-            draft.pieces.append(Piece(thing, model.traits, open=unsaid, edited=True, wish=model.wish))
+            draft.pieces.append(replace(model, thing=thing, origin=None, open=unsaid, edited=True))
         elif kind:
             dress(draft, draft.put_in(kind), subject.looks)
 

@@ -49,7 +49,7 @@ def resize(draft: Draft, operation: Resize) -> None:
         draft.unresolved.append(f"a {operation.to} {chosen.name}")
         draft.notes.append(f"The size of the {chosen.name} is not known, so give a length instead.")
         return
-    was = "" if any("size" in piece.open for piece in chosen.pieces) else _sizes_now(chosen, measure)
+    was = _sizes_now(chosen, measure)
     axes = len(_AXES[measure])
 
     def beyond(old: float) -> Requirement:
@@ -125,7 +125,7 @@ def _bound(draft: Draft, chosen: Chosen, measure: Length, low: float, high: floa
 
 
 def _sizes_now(chosen: Chosen, measure: Length) -> str:
-    sizes = (measured(piece.thing.size, measure) for piece in chosen.pieces if "size" not in piece.open)
+    sizes = (measured(piece.thing.size, measure) for piece in chosen.pieces if piece.open.isdisjoint(("size", "kind")))
     return ", ".join(dict.fromkeys(size_phrase(size, measure) for size in sizes if size))
 
 

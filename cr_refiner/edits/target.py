@@ -80,6 +80,11 @@ def _amended(requirement: Requirement, before: int, now: int) -> Requirement | N
     """
     if now == before:
         return requirement
+    if requirement.among and requirement.kind and now > before > 0:
+        # "Make the armchair red and add a green one": the newcomer is not bound by what was said before it came.
+        counting = {"among": None, "at_least": before, "text": f"{requirement.text}, but for the {now - before} put in"}
+        fallback = requirement.fallback and replace(requirement.fallback, **counting)
+        return replace(requirement, **counting, fallback=fallback)
     if requirement.among:
         return requirement if now else None
     if requirement.at_least <= now <= requirement.at_most or requirement.kind is None:

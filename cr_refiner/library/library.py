@@ -205,14 +205,13 @@ class RoomLibrary(Mapping[str, Room]):
 
         order = self._arrays["id_order"]
         first = max(0, bisect_left(order.data, room_id, key=self._ids.at) - _MOST_IDS_COMPARED // 2)
-        ids = map(self.id_at, order[first : first + _MOST_IDS_COMPARED].tolist())
-        ids_near = list(ids)
+        ids_near = list(map(self.id_at, order[first : first + _MOST_IDS_COMPARED].tolist()))
         close = [each for each in ids_near if room_id.lower() in each.lower()][:3] if len(room_id) > 2 else []
         close = close or [
             hit[0] for hit in process.extract(room_id, ids_near, scorer=fuzz.ratio, limit=3, score_cutoff=70)
         ]
-        hint = f"did you mean {' or '.join(close)}?" if close else "`cr-refiner list` shows the ids"
-        return f'there is no room "{room_id}" in {self.path or "this library"}; {hint}'
+        hint = f"did you mean {' or '.join(close)}?" if close else f'its ids look like "{"".join(ids_near[:1])}"'
+        return f'there is no room "{room_id}" in this library; {hint if ids_near else "it is empty"}'
 
     def _changed(self, added: list[Room], removed: list[str]) -> "RoomLibrary":
         def rooms_of(latest: RoomLibrary) -> Iterator[Room]:

@@ -18,7 +18,7 @@ Flags = NDArray[np.uint8]
 _FITS, _AMONG, _ANCHOR = 1, 2, 4
 _NO_MEASURE, _FOOTPRINT = -1, 3
 _MEASURES = {None: _NO_MEASURE, "width": WIDTH, "height": box.HEIGHT, "depth": DEPTH, "footprint": _FOOTPRINT}
-_ROUNDING = 1e-6
+ROUNDING = 1e-6
 """Sizes are stored in 32 bits, and a 1.9 m bed must meet "at most 1.9 m"."""
 
 
@@ -47,7 +47,7 @@ def tally_fitting(requirement: Requirement, columns: RoomColumns, rows: Rows) ->
         return fitting, among
     if selector.anchor:
         flags |= columns.tags.having_any(frozenset({selector.anchor})).view(np.uint8) * np.uint8(_ANCHOR)
-    size = (_MEASURES[selector.measure], selector.at_least * (1 - _ROUNDING), selector.at_most * (1 + _ROUNDING))
+    size = (_MEASURES[selector.measure], selector.at_least * (1 - ROUNDING), selector.at_most * (1 + ROUNDING))
     place = (RELATIONS[selector.relation] if selector.relation else box.ANYWHERE, selector.negated)
     geometry = (columns.boxes, columns.corner_starts, columns.corners)
     _count_by_geometry(columns.starts, columns.products, flags, rows, fitting, among, *geometry, *size, *place)
@@ -60,7 +60,7 @@ def within_bounds(requirement: Requirement, fitting: NDArray[np.number], among: 
         met: Mask = (among > 0) & (fitting == among if low == 1 else fitting >= among * np.float32(low))
         return met if high >= 1 else met & (fitting <= among * np.float32(high))
     if requirement.selector is None:
-        return (fitting >= low * (1 - _ROUNDING)) & (fitting <= high * (1 + _ROUNDING))
+        return (fitting >= low * (1 - ROUNDING)) & (fitting <= high * (1 + ROUNDING))
     return fitting >= low if high == math.inf else (fitting >= low) & (fitting <= high)
 
 

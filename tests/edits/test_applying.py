@@ -245,3 +245,19 @@ def test_the_edited_room_meets_a_change_of_looks_or_furniture(rng):
         target = apply_edit(change, reference)
         if only.op != "set" or only.subject.kind:
             assert compare(replace(target.room, id="b"), change, reference).meets_requirements
+
+
+def test_a_newcomer_is_not_bound_by_what_was_said_before_it_came():
+    both = ops.SetLooks(subject=the("bed"), looks=Looks(colors=("red",))), ops.Add(kind="bed", looks=GREY)
+    assert [meets([replace(BED, color=color), BED], *both) for color in ("red", "blue")] == [True, False]
+
+
+def test_a_feature_outlasts_a_later_change_of_material():
+    changes = (ops.SetLooks(subject=the("bed"), looks=looks) for looks in (Looks(features=("tufted",)), MARBLE))
+    assert "tufted" in apply_edit(edit(*changes), bedroom()).room.objects[0].description
+
+
+def test_of_the_beds_labelled_single_a_narrow_one_comes_first():
+    rooms = [bedroom("wide", replace(SINGLE, size=(1.9, 0.9, 2.0))), bedroom("narrow", SINGLE)]
+    swap = edit(ops.Replace(subject=the("bed"), kind="single bed"))
+    assert [match.room_id for _, match, _ in rerank(rooms, swap, bedroom())] == ["narrow", "wide"]
