@@ -9,8 +9,7 @@ from cr_refiner.edits.requirements import Requirement, Selector
 from cr_refiner.retrievers.postgres.connecting import key_of
 from cr_refiner.retrievers.postgres.schema import PLACE_BITS
 from cr_refiner.rooms.boxes import AGAINST_WALL, RELATIONS
-from cr_refiner.scoring.meeting import _ROUNDING as ROUNDING
-from cr_refiner.scoring.meeting import within_bounds
+from cr_refiner.scoring.meeting import ROUNDING, within_bounds
 
 _MEASURES = {"width": "o.width", "height": "o.height", "depth": "o.depth", "footprint": "o.width * o.depth"}
 
