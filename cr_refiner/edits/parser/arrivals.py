@@ -18,7 +18,7 @@ from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.looks import as_looks
 from cr_refiner.edits.parser.places import read_places
 from cr_refiner.edits.parser.sizes import SizeReader
-from cr_refiner.edits.parser.tokens import LOOKS, SIZES, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, Noun
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 
 
@@ -51,7 +51,9 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
         token.target and token.target.head == "kind" and token.tag == "relation" and token.value != "either_side"
         for token in frame.tokens
     )
-    return frame.stance != "remark" and not frame.has(*SIZES) and (frame.verb in ("put", "there_is") or is_placed)
+    is_its_own = scene.count(kind) == 1 and (frame.has(*LOOKS) or scene.is_one_to_a_room(kind))
+    is_extra = frame.verb in ("put", "there_is") or (is_placed and not is_its_own)
+    return is_extra and frame.stance != "remark" and not frame.has("comparative")
 
 
 def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> None:

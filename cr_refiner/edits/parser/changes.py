@@ -121,5 +121,5 @@ def _urge_to_remove(frame: Frame, is_explained: bool) -> Strength | None:
         return Strength.IMPLIED if noun.lead in ("dislike", "") else Strength.GUESSED
     if noun.polarity == "banned":
         is_direct = noun.determiner == "no" or noun.lead in ("not", "without", "want", "have", "lack", "or", "keep")
-        return Strength.ASKED if is_direct and noun.head == "kind" and frame.stance != "remark" else Strength.GUESSED
+        return Strength.ASKED if is_direct and noun.head != "it" and frame.stance != "remark" else Strength.GUESSED
     return None

@@ -128,10 +128,12 @@ def _demote_idle_verbs(clause: Clause) -> None:
 
 def _stance(clause: Clause, previous: Clause | None) -> Stance:
     tags = clause.tags
+    if clause.link in ("because", "so") and previous and _is_a_goal(clause, previous):
+        return "request"
     if clause.tokens[0].tag == "which" and not tags & WISHES:
         return "remark"
     if clause.link == "because" or (clause.link == "so" and _is_purpose(clause)):
-        return "request" if "want" in tags and clause.tokens[0].tag != "to" else "reason"
+        return "request" if tags & {"want", "would"} and clause.tokens[0].tag != "to" else "reason"
     if tags & _ASKING or clause.link == "if":
         return "request"
     if tags & _TELLING or "was" in tags:
@@ -144,6 +146,19 @@ def _stance(clause: Clause, previous: Clause | None) -> Stance:
 
 def _words(clause: Clause) -> list[str]:
     return [token.words for token in clause.tokens]
+
+
+def _is_a_goal(clause: Clause, previous: Clause) -> bool:
+    """Whether it says what a bare order is to achieve: "move the desk so that it stands by the window"."""
+    first = clause.tokens[0]
+    is_about_it = first.tag in ("to", "is") or (isinstance(first, Noun) and first.head in ("it", "kind"))
+    is_bare = not previous.tags & (QUALITIES | {"relation", "length", "up", "down"}) and len(previous.nouns) == 1
+    return (
+        is_about_it
+        and is_bare
+        and bool(previous.tags & {"put", "swap", "make"})
+        and not previous.nouns[0].modifiers[1:]
+    )
 
 
 def _is_purpose(clause: Clause) -> bool:

@@ -29,7 +29,7 @@ _INTRODUCES_A_COUNT = frozenset(
         "up",
         "down",
     }
-    | {"should", "would", "add", "remove", "is", "put"}
+    | {"should", "would", "add", "remove", "is", "put", "lack"}
 )
 
 
@@ -41,7 +41,8 @@ def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]
         return
     have = scene.count(kind)
     whole = Subject(kind=kind)
-    if noun and noun.number is not None and not noun.definite and not noun.partitive and noun.polarity == "wanted":
+    is_open = noun is not None and (not noun.definite or noun.lead == "only") and not noun.partitive
+    if noun and is_open and noun.number is not None and noun.polarity == "wanted":
         yield from _stated(frame, noun, noun.number, whole, have, scene)
     for index, token in enumerate(frame.tokens):
         if token.tag == "number" and token.polarity == "wanted":
@@ -89,7 +90,7 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
         yield Wish(Count(subject=subject, at_least=min(low, _MOST), at_most=high), strength, subject.kind)
     elif number != have or not scene.is_known:
         yield _exactly(subject, number, strength if have or token.tag == "noun" else Strength.GUESSED)
-    elif frame.stance != "remark" and not frame.has("only"):
+    elif frame.stance in ("request", "fragment") and not frame.has("only"):
         yield _exactly(subject, number, Strength.GUESSED)
 
 
@@ -108,12 +109,24 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
             Strength.ASKED,
             subject.kind,
         )
+    elif following.tag == "many" and following.value:
+        if following.value == "fewer" and have > number:  # "One too many."
+            yield _exactly(subject, have - number, Strength.SUGGESTED)
     elif following.tag == "of" and at(frame.tokens, index + 2).tag == "speaker":
         yield from _seats(frame, token, number, subject, scene)
-    elif before.tag == "number" or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "many", "all"):
+    elif _is_a_label(frame, index) or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "all"):
         return
     elif token.lead != "is" or frame.has("only", "bound", "many", "enough"):
         yield from _stated(frame, token, number, subject, have, scene)
+
+
+def _is_a_label(frame: Frame, index: int) -> bool:
+    """Whether a number names something, as in "item 4", "flat 12" and "ready by the 3rd"."""
+    token, before = frame.tokens[index], at(frame.tokens, index - 1)
+    is_named = before.tag in ("number", "unknown", "abstract", "noun", "the") and token.start - before.end <= 2
+    following = at(frame.tokens, index + 1)
+    has_an_ending = following.tag == "unknown" and following.start == token.end
+    return is_named or has_an_ending or token.amount % 1 > 0
 
 
 def _seats(frame: Frame, token: Token, people: int, subject: Subject, scene: Scene) -> Iterator[Wish]:

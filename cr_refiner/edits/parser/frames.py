@@ -131,7 +131,11 @@ def _attach_targets(clause: Clause) -> list[Token]:
 
 
 def _can_be_placed(noun: Noun) -> bool:
-    return noun.head in ("kind", "it", "one") or (noun.head in _FOREIGN and noun.determiner != "my")
+    return noun.head in ("kind", "it", "one") or (noun.head in _FOREIGN and _is_an_object(noun))
+
+
+def _is_an_object(noun: Noun) -> bool:
+    return noun.determiner != "my" and (noun.head != "unknown" or noun.is_physical)
 
 
 def _is_a_light(tokens: list[Token]) -> bool:
@@ -197,12 +201,16 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
     if noun.lead in _GOVERNING:
         if noun.head == "unknown" and not noun.determiner and noun.words.endswith("ing"):
             return False
+        if noun.head == "unknown" and not noun.is_physical:
+            return not main and not clause.nouns
         return not main or noun.determiner == "a" or noun.head != "unknown"
     if noun.lead or main:
         return False
     if clause.stance == "fragment":
-        return noun.head != "unknown" or len(clause.tokens) == 1 or bool(clause.tags & CONTENT)
-    return noun.head != "being" and not any(each.head == "kind" for each in nouns)
+        return _is_an_object(noun) and (
+            noun.head != "unknown" or len(clause.tokens) == 1 or bool(clause.tags & CONTENT)
+        )
+    return noun.head != "being" and not clause.nouns and (noun.head == "thing" or noun.is_physical)
 
 
 def _governs(tokens: list[Token], index: int, verb: str, clause: Clause) -> bool:
@@ -274,7 +282,7 @@ def _qualities_in(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
         return _modifiers(noun)
     if noun.head in _FOREIGN and noun.lead in ("with", "have", "without") and noun.determiner != "my":
         detail = Token("detail", noun.head, noun.start, noun.end, noun.words, polarity=noun.polarity)
-        return [detail if noun.head != "being" else noun]
+        return [detail if noun.head == "thing" or noun.is_physical else noun]
     if noun.head in ("abstract", "unknown") and not noun.definite and noun.lead not in ("like", "for", "of", "prep"):
         passed_on = QUALITIES if singular(noun.words) in table("kin")["stand_ins"] else LOOKS
         return [noun, *(modifier for modifier in noun.modifiers if modifier.tag in passed_on)]

@@ -4,12 +4,12 @@ from cr_refiner.edits.operations import Add, Looks, Replace, SetLooks, Subject
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
-from cr_refiner.edits.parser.spelling import is_english
+from cr_refiner.edits.parser.spelling import class_of, is_english
 from cr_refiner.edits.parser.tokens import Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 from cr_refiner.rooms.words import singular
 
-_ODD = ("noun", "unknown", "epithet", "detail", "state", "unknowable", "relation", "abstract", "aspect")
+_ODD = ("noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "relation", "abstract", "aspect")
 _FOREIGN = ("being", "thing", "unknown")
 _ORDERS = ("add", "put", "make", "swap", "remove", "there_is", "provide")
 _UNRECORDED_ENDINGS = ("proof", "able", "resistant", "friendly")
@@ -50,7 +50,7 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
     is_small = noun.head in _FOREIGN or talk.scene.vocabulary.role(noun.value) == "accessory"
     on_furniture = any(t.tag == "relation" and t.value == "on" and t.target for t in frame.tokens)
     if is_small and on_furniture and noun.determiner != "my":
-        return is_understood or _gives_an_order(frame)
+        return is_understood or _gives_an_order(frame) or (noun.head == "thing" and frame.clause.link == "and")
     if noun.head != "kind" or not any(kind in table("kin")["show_something"] for kind in lineage):
         return False
     about = any(token.tag == "noun" and token.lead in ("of", "have", "with", "to", "provide") for token in frame.tokens)
@@ -60,38 +60,66 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
 
 def _urge_for_the_unknown(frame: Frame, noun: Noun) -> Strength:
     """How surely a person, an animal or some other thing is asked for, and not just mentioned."""
+    is_listed = frame.stance == "fragment" and frame.clause.link == "and" and noun.determiner == "a"
     if noun.head == "being":
-        appears = _gives_an_order(frame) or frame.has("relation") or noun.lead in ("want", "have")
-        is_asked = appears and not noun.definite and (noun.determiner == "a" or frame.verb != "want")
+        is_staged = frame.verb in _ORDERS or noun.lead == "have" or frame.has("relation", "state")
+        is_asked = not noun.definite and (is_listed or (is_staged and (noun.determiner == "a" or frame.verb != "want")))
+    elif frame.verb in ("keep", "fine") or noun.determiner == "my":
+        is_asked = False
     elif noun.head == "thing":
-        is_asked = frame.verb not in ("keep", "fine") and noun.determiner != "my"
-        is_asked &= frame.stance == "request" or not frame.has("unknown")
+        is_changed = frame.has("color", "material", "style", "comparative", "state") or noun.lead in _ORDERS
+        is_asked = is_listed or (is_changed and (frame.stance == "request" or not frame.has("unknown")))
     else:
-        is_asked = noun.definite and _gives_an_order(frame) and frame.has("color", "material", "style", "comparative")
+        is_changed = frame.has("color", "material", "style", "comparative") or frame.clause.tokens[0].words == "let"
+        is_asked = noun.is_physical and (is_listed or (_gives_an_order(frame) and is_changed))
     return Strength.ASKED if is_asked else Strength.GUESSED
 
 
 def _read_unrecorded(talk: Discourse, frame: Frame, is_understood: bool) -> None:
-    """A price, a state ("lit", "open"), or an order in a verb that the lexicon lacks."""
+    """A price, a state ("lit", "open"), a visitor, or an order in a verb that the lexicon lacks."""
     noun, kind = frame.noun, talk.focus.kind if talk.focus else None
     is_chatty = frame.stance == "fragment" and frame.has("unknown")
-    for token in frame.tokens:
-        if token.tag == "unknowable" and not token.described and token.polarity != "old" and not is_chatty:
-            talk.decline(frame, Strength.ASKED)
-            return
+    if any(_is_unrecorded(frame, token, is_chatty) for token in frame.tokens):
+        talk.decline(frame, Strength.ASKED)
     if is_understood or frame.verb in ("keep", "fine", "fond") or kind is None or frame.has("fit"):
         return
     names_an_object = noun is not None and noun.head == "kind"
     first, second = frame.clause.tokens[0], at(frame.clause.tokens, 1)
-    if frame.has("state") and not is_chatty and (names_an_object or _gives_an_order(frame)):
+    if (frame.has("state") and not is_chatty and (names_an_object or _gives_an_order(frame))) or (
+        first.tag in ("make", "provide", "add", "put") and any(_is_a_thing(token) for token in frame.tokens)
+    ):
         talk.decline(frame, Strength.ASKED)
-    elif names_an_object and first.tag == "unknown" and second is noun and not first.words.endswith(("ing", "ly", "s")):
+    elif (
+        names_an_object and first.tag == "unknown" and second is noun and not first.words.endswith(("ing", "ly", "s"))
+    ) or (
+        names_an_object
+        and _gives_an_order(frame)
+        and frame.has("noun", "relation", "detail", "unknown")
+        and not _has_features(frame)
+    ):
         talk.decline(frame, Strength.IMPLIED, kind)
-    elif names_an_object and _gives_an_order(frame) and frame.has("noun", "relation", "detail"):
-        is_covered = any(
-            (t.value == "thing" and t.tag == "detail") or getattr(t, "head", "") == "thing" for t in frame.tokens
-        )
-        talk.decline(frame, Strength.SUGGESTED if is_covered else Strength.IMPLIED, kind)
+
+
+def _is_unrecorded(frame: Frame, token: Token, is_chatty: bool) -> bool:
+    if token.tag == "money":
+        return frame.has("bound", "relation", "than") and not is_chatty
+    if token.tag == "unknowable":
+        is_asked = token.lead in ("be", "more", "make", "want") or frame.noun is not None or len(frame.tokens) == 1
+        return is_asked and not token.described and token.polarity == "wanted" and not is_chatty
+    is_a_visitor = isinstance(token, Noun) and token.head == "being" and token.determiner == "a"
+    return (
+        is_a_visitor and token.lead == "with" and frame.noun is not None and frame.has("on", "in", "state", "relation")
+    )
+
+
+def _has_features(frame: Frame) -> bool:
+    return any(_describes(frame, index, token) for index, token in enumerate(frame.tokens))
+
+
+def _is_a_thing(token: Token) -> bool:
+    if isinstance(token, Noun):
+        return token.head == "thing" and token.determiner != "my"
+    return token.tag == "detail" and token.value == "thing"
 
 
 def _read_as_features(talk: Discourse, frame: Frame, made: list[Wish], focus: Subject) -> None:
@@ -125,9 +153,16 @@ def _describes(frame: Frame, index: int, token: Token) -> bool:
         return not token.words.endswith("ly")
     if isinstance(token, Noun):
         is_predicate = token.lead in ("is", "be", "made", "in") and not token.definite
-        return token.head in ("unknown", "thing") and is_predicate and frame.has("is", "be", "made", "in")
+        is_concrete = token.head == "thing" or token.is_physical or class_of(token.words) == "adjective"
+        return is_concrete and is_predicate and frame.has("is", "be", "made", "in")
     following = at(frame.tokens, index + 1)
     if token.tag != "unknown" or frame.stance == "remark" or following.tag not in ("", "aspect"):
+        return False
+    if (
+        following.tag != "aspect"
+        and token.lead not in ("in", "made")
+        and class_of(token.words) not in ("adjective", None)
+    ):
         return False
     tokens = frame.clause.tokens
     follows_the_noun = (

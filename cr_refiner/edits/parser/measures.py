@@ -109,4 +109,5 @@ def _is_bare_length(token: Token, before: Token, after: Token, earlier: Token) -
         return after.tag != "kind" and token.words != "one"
     if after.tag == "in" or (before.tag == "than" and earlier.tag == "comparative"):
         return token.amount >= 30 or token.amount % 1 > 0
-    return token.amount % 1 > 0 or (before.tag in ("bound", "relation") and token.amount >= 40 and after.tag != "kind")
+    is_bounded = before.tag in ("bound", "relation") or after.tag == "bound"
+    return is_bounded and (token.amount % 1 > 0 or token.amount >= 40) and after.tag != "kind"

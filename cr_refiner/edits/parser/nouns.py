@@ -1,6 +1,6 @@
 """Gathers noun phrases: "one of the two big grey armchairs" becomes one token."""
 
-from cr_refiner.edits.parser.spelling import is_english
+from cr_refiner.edits.parser.spelling import class_of, is_english
 from cr_refiner.edits.parser.tokens import (
     BREAKS,
     COMMANDS,
@@ -23,7 +23,6 @@ _OPENERS = (
     | {"number", "unknown", "it", "abstract", "length", "more", "less", "different", "exact"}
 )
 _BEFORE_BARE_NOUN = COMMANDS | WISHES | {"with", "for", "to", "without", "have", "of", "in", "old"}
-_ADJECTIVE_ENDINGS = ("ed", "al", "ic", "ous", "ish", "ive", "ar", "less", "ful", "ble", "back", "esque")
 _LONGEST = 14
 
 
@@ -105,7 +104,7 @@ def _is_modifier(tokens: list[Token], index: int, first: int, opened: bool) -> b
         return at(tokens, index + 1).tag == "part"
     if token.tag != "unknown":
         return False
-    return opened or index > first or token.words.endswith(_ADJECTIVE_ENDINGS) or not is_english(token.words)
+    return opened or index > first or class_of(token.words) in ("adjective", None)
 
 
 def _modifies_next(tokens: list[Token], index: int) -> bool:
@@ -145,12 +144,21 @@ def _with_unknown_head(noun: Noun, tokens: list[Token], first: int, opened: bool
             break
         end += 1
     determined = bool(noun.determiner) or noun.number is not None
+    if noun.number is not None and not noun.determiner and index == first and not at(tokens, end - 1).plural:
+        # "One suffices" counts something named elsewhere, where "3 monitors" and "one hammock" do not.
+        determined = class_of(at(tokens, end - 1).words) in ("thing", "being")
     if end == index or not (determined or (opened and index == first)):
         return None, first
     if not determined and (at(tokens, first - 1).tag in ("to", "should", "would") or tokens[first].tag in LOOKS):
         return None, first
-    words = tokens[index:end]
+    if not determined and tokens[index].words.endswith(("ed", "ly")):
+        return None, first
+    classes = [class_of(word.words) if word.tag == "unknown" else "abstract" for word in tokens[index:end]]
+    if "being" in classes:
+        end = index + classes.index("being") + 1
+    words, last = tokens[index:end], classes[end - index - 1]
     noun.modifiers = tokens[first:index]
-    tag = "abstract" if any(word.tag == "abstract" for word in words) else "unknown"
+    noun.is_physical = last == "thing" or not is_english(words[-1].words)
+    tag = "being" if last == "being" else "abstract" if last == "abstract" or classes[0] == "abstract" else "unknown"
     name = " ".join(word.words for word in words)
     return _headed(noun, Token(tag, name, words=name, plural=words[-1].plural)), end

@@ -11,6 +11,7 @@ from cr_refiner.edits.parser.subjects import kind_meant, subject_of
 from cr_refiner.edits.parser.tokens import LOOKS, Noun
 from cr_refiner.edits.parser.wishes import Strength
 
+_OTHER = {"left": "right", "right": "left", "largest": "smallest", "smallest": "largest"}
 _TERSE = frozenset({"style", "mood", "more", "degree", "all", "want", "speaker", "also", "aspect", "soft", "much"})
 
 
@@ -45,16 +46,29 @@ def _read(talk: Discourse, frame: Frame, index: int) -> None:
     elif noun.head in ("room", "room_type"):
         _about_the_room(talk, frame, noun)
     elif noun.head in ("kind", "owner") or _is_a_kind_as_text(frame, noun):
+        start = len(talk.wishes)
+        focus, arrival = talk.focus, talk.arrival
         _about_an_object(talk, frame, noun)
+        if noun.head == "unknown" and not frame.successor and not (noun.is_physical and frame.verb):
+            # "Add some sparkle" names no object, and stands only if nothing else does.
+            talk.focus, talk.arrival = focus or talk.focus, arrival
+            for wish in talk.wishes[start:]:
+                wish.strength = (
+                    Strength.GUESSED if not noun.is_physical or frame.clause.link != "and" else wish.strength
+                )
 
 
 def _is_a_kind_as_text(frame: Frame, noun: Noun) -> bool:
     """Whether a noun outside the vocabulary stands where furniture would: "add a hammock"."""
     if noun.head == "being" or noun.value in table("kin")["no_objects"] or frame.has("state"):
         return False
-    if frame.successor or frame.verb in ("add", "put", "remove") or noun.lead == "with":
-        return noun.determiner != "my" and (noun.head == "thing" or frame.verb != "put" or not noun.definite)
-    return noun.head == "thing" and noun.determiner == "a" and not frame.has("relation")
+    if frame.successor:
+        return frame.successor.head == "kind" or frame.verb in ("swap", "substitute")
+    if noun.determiner == "my" or noun.lead not in ("add", "put", "remove", "with", "want", "provide", "have", ""):
+        return False
+    if frame.verb in ("add", "remove") or noun.lead == "with":
+        return True
+    return not noun.definite and (noun.head == "thing" or noun.is_physical) and bool(noun.determiner or frame.verb)
 
 
 def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
@@ -78,7 +92,13 @@ def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
         talk.wish(Add(kind=subject.kind, count=noun.number or 1), Strength.ASKED, subject.kind)
     else:
         picks = noun is not None and noun.head == "one" and noun.definite and bool(noun.modifiers)
-        talk.focus = subject_of(frame, subject.kind, talk.scene) if picks or (noun and noun.partitive) else subject
+        if (noun and noun.determiner == "all") or frame.has("all"):
+            subject = Subject(kind=subject.kind)
+        elif noun and any(token.words == "other" for token in noun.modifiers) and subject.pick in _OTHER:
+            subject = subject.model_copy(update={"pick": _OTHER[subject.pick]})
+        elif picks or (noun and noun.partitive):
+            subject = subject_of(frame, subject.kind or "", talk.scene)
+        talk.focus = subject
         change(talk, frame, talk.focus)
 
 

@@ -81,7 +81,7 @@ class Scene:
     def sibling(self, kind: str) -> str | None:
         """The room's own bed or sofa, where `kind` is another sort of it."""
         root = self.vocabulary.kinds.root(kind)
-        if root == kind or root not in table("kin")["one_to_a_room"] or not self.count(root):
+        if root == kind or not self.is_one_to_a_room(kind) or not self.count(root):
             return None
         kinds = {traits.kind for _, traits in self.things(root)}
         return kinds.pop() if len(kinds) == 1 else root
@@ -104,6 +104,9 @@ class Scene:
         """False for what people name in passing: books, the television, the fridge."""
         root = self.vocabulary.kinds.root(kind)
         return self.vocabulary.role(kind) == "furniture" and root not in table("kin")["named_in_passing"]
+
+    def is_one_to_a_room(self, kind: str) -> bool:
+        return self.vocabulary.kinds.root(kind) in table("kin")["one_to_a_room"]
 
     def alike(self, kind: str) -> list[str]:
         """The kinds whose job this one could do, as a bar stool a dining chair's."""

@@ -111,12 +111,16 @@ def _number(tokens: list[Token], index: int) -> str:
         return "number"
     before, following = at(tokens, index - 1), at(tokens, index + 1)
     if tokens[index].words == "ones" or before.tag in QUALITIES | {"the", "a", "my", "praise", "pick", "another"}:
-        return "number" if following.tag == "kind" else "one"
+        is_all = before.tag == "the" and at(tokens, index - 2).tag == "only" and tokens[index].words == "one"
+        if is_all and following.tag != "kind":
+            before.tag = "filler"
+        return "number" if is_all or following.tag == "kind" else "one"
     if following.tag in ("of", "more", "less") or before.tag in ("only", "bound") or _head_follows(tokens, index, 3):
         return "number"
     if following.tag in ("in", "with", "that", "made", "relation", "which") or before.tag == "unknown":
         return "one"
-    return "one" if before.tag in ("add", "put", "have", "for", "without") else "number"
+    denied = before.tag in ("want", "remove") and any(each.tag == "not" for each in tokens[max(0, index - 3) : index])
+    return "one" if denied or before.tag in ("add", "put", "have", "for", "without") else "number"
 
 
 def _single(tokens: list[Token], index: int) -> str:
@@ -343,6 +347,22 @@ def _do(tokens: list[Token], index: int) -> str:
     return "filler" if helps else "make"
 
 
+def _being(tokens: list[Token], index: int) -> str:
+    """Kids is also a style: "a kids wardrobe", but not "the kids' wardrobe"."""
+    token, before = tokens[index], at(tokens, index - 1)
+    following = at(tokens, index + 1 + (at(tokens, index + 1).tag == "possessive"))
+    describes = following.tag in ("aspect", "kind") or following.words in ("one", "ones", "feel")
+    if token.value != "kids" or not describes or (before.tag in ("the", "my") and following.tag == "kind"):
+        return "being"
+    if at(tokens, index + 1).tag == "possessive":
+        tokens[index + 1].tag = "filler"
+    return "style"
+
+
+def _is(tokens: list[Token], index: int) -> str:
+    return "aspect" if tokens[index].words == "feel" and at(tokens, index - 1).tag in LOOKS | {"mood"} else "is"
+
+
 def _different(tokens: list[Token], index: int) -> str:
     return "different" if _head_follows(tokens, index) else "other"
 
@@ -355,5 +375,5 @@ _SENSES: dict[str, Sense] = {
     "possessive": _possessive, "its": _its, "that": _that, "so": _so, "too": _too, "number": _number,
     "single": _single, "side": _side, "shade": _shade, "relation": _relation, "by": _by, "door": _door,
     "stand": _noun_or_verb, "aspect": _aspect, "like": _like, "keep": _keep, "as": _as, "colon": _colon,
-    "plus": _plus, "no": _no, "seats": _seats, "pick": _pick, "make": _do, "not": _not, "can": _modal, "would": _modal, "should": _modal, "feature": _round, "add": _add, "gone": _gone, "but": _but, "different": _different, "was": _was,
+    "plus": _plus, "no": _no, "seats": _seats, "pick": _pick, "being": _being, "is": _is, "make": _do, "not": _not, "can": _modal, "would": _modal, "should": _modal, "feature": _round, "add": _add, "gone": _gone, "but": _but, "different": _different, "was": _was,
 }  # fmt: skip

@@ -1,6 +1,8 @@
 """Typos, shorthand and contractions, turned into the words of the lexicon."""
 
 import re
+import tomllib
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -78,10 +80,20 @@ class Speller:
 
 
 def is_english(word: str) -> bool:
-    return len(word) < 3 or singular(word) in _english()
+    return len(word) < 3 or class_of(word) is not None
+
+
+def class_of(word: str) -> str | None:
+    """Whether an English word most often names a "being" or a "thing", is an "adjective", or is "other"."""
+    stem = singular(word)
+    for name, words in _english().items():
+        if words[min(bisect_left(words, stem), len(words) - 1)] == stem:
+            return name
+    return None
 
 
 @cache
-def _english() -> frozenset[str]:
-    text = (Path(__file__).with_name("words") / "english.txt").read_text(encoding="utf-8")
-    return frozenset(text[text.index("\n", text.rindex("#")) :].split())
+def _english() -> dict[str, list[str]]:
+    # The lists are sorted, and searching them as they are saves building sets at start-up.
+    text = (Path(__file__).with_name("words") / "english.toml").read_text(encoding="utf-8")
+    return {name: listed.split() for name, listed in tomllib.loads(text).items()}

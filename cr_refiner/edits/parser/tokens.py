@@ -50,6 +50,8 @@ class Noun(Token):
     number: int | None = None
     partitive: bool = False
     """One of the chairs."""
+    is_physical: bool = False
+    """Of an unknown head: it names an object, as hammock does and change does not."""
     is_different: bool = False
     """A different sofa."""
     is_exact: bool = False
