@@ -115,7 +115,9 @@ class _Merger:
         return list(followers)
 
     def _add(self, later: Add) -> None:
-        for index, each in enumerate(self.earlier):
+        for index, each in reversed(list(enumerate(self.earlier))):
+            if isinstance(each, Remove | Replace | Count) and self.subjects.related(each.subject.kind, later.kind):
+                break  # It would act on the new one too.
             if isinstance(each, Add) and changed(each, count=later.count) == later:
                 total = changed(each, count=min(each.count + later.count, _MOST_OBJECTS))
                 self._follow_newcomers([*self.earlier[:index], total, *self.earlier[index + 1 :]])

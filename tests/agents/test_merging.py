@@ -72,6 +72,11 @@ def test_removing_a_swapped_in_object_ends_what_was_asked_of_its_family():
     assert in_force_after(*turns) == turns[-1:]
 
 
+def test_an_addition_is_not_summed_with_one_that_was_swapped_away():
+    add, swap = ops.Add(kind="wardrobe"), ops.Replace(subject=Subject(kind="wardrobe"), kind="desk")
+    assert len(SUBJECTS.standing("wardrobe", in_force_after(add, swap, add))) == 1
+
+
 def test_a_count_passes_through_a_swap_and_can_be_changed_after_it():
     bed = Subject(kind="bed")
     three, one = (ops.Count(subject=bed, at_least=n, at_most=n) for n in (3, 1))
