@@ -25,6 +25,7 @@ class Card(Struct, frozen=True):
     title: str
     facts: str
     plan: str
+    has_marks: bool
     score: float | None = None
     checks: tuple[Check, ...] = ()
     differences: tuple[str, ...] = ()
@@ -69,7 +70,9 @@ def _card(layout: Layout, sheet: Sheet, marks: Mapping[int, Mark], vocabulary: V
     styles = Counter(piece.traits.style for piece in layout.pieces if piece.traits.style)
     leading = [sentence_case(style) for style, count in styles.most_common(1) if 2 * count > styles.total()]
     facts = " · ".join(filter(None, (*leading, measures.area(layout, imperial))))
-    return Card(layout.room.id, title, facts, Drawing(layout, sheet, marks, vocabulary).svg(title, imperial))
+    return Card(
+        layout.room.id, title, facts, Drawing(layout, sheet, marks, vocabulary).svg(title, imperial), bool(marks)
+    )
 
 
 def _with_reasons(card: Card, match: Match, imperial: bool) -> Card:

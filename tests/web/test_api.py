@@ -8,10 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
+from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cr_refiner.agents.conversation import Conversations
+from cr_refiner.apps.web.app import create_app
 from cr_refiner.rooms.generator import generate_rooms
+from tests.scripted_server import Fail, ScriptedServer
 
 
 def start(client, **body):
@@ -66,6 +70,17 @@ def test_a_blocker_comes_with_the_click_that_relaxes_it(client):
     [blocker] = turn["view"]["blockers"]
     assert not turn["matches"] and turn["near_misses"] and "glass" in blocker["message"] and blocker["relaxation"]
     assert act(client, path, "relax", chip=blocker["chip"])["matches"]
+
+
+def test_a_model_that_fails_leaves_the_edits_and_says_so(demo_library):
+    with (
+        ScriptedServer(default=Fail(400)) as model,
+        Conversations(demo_library, llm=model.model()) as conversations,
+    ):
+        client = TestClient(create_app(demo_library, conversations), base_url="http://localhost")
+        path, _ = start(client, room="demo/bedroom-1", brief="lose the wardrobe")
+        turn = act(client, path, "say", text="put a cat on the bed")
+    assert model.requests and turn["failed"] and operations(turn) == ["remove"] and "model" in turn["view"]["reply"]
 
 
 def test_imperial_changes_the_view_and_not_the_data(client):
@@ -124,6 +139,20 @@ def test_the_shortlist_exports_as_a_page_a_schedule_and_plans(client, demo_libra
     assert len(rows) > 3 and all(turn["matches"][0]["room_id"] in row for row in rows[1:])
     plans = zipfile.ZipFile(io.BytesIO(client.get(f"{path}/plans.zip").content))
     assert plans.namelist() == ["before.svg", "option-1.svg"] and b"single" in plans.read("option-1.svg")
+
+
+def test_the_clients_before_is_their_own_room_even_after_a_result_is_adopted(client):
+    path, _ = start(client, room="demo/bedroom-1", brief="a single bed instead")
+    act(client, path, "use", room=1)
+    act(client, path, "shortlist", room=1)
+    plans = zipfile.ZipFile(io.BytesIO(client.get(f"{path}/plans.zip").content))
+    assert b"double bed" in plans.read("before.svg") and b"single bed" in plans.read("option-1.svg")
+
+
+def test_a_shortlist_from_a_brief_has_no_before(client):
+    path, _ = start(client, brief="a study with a bookcase")
+    act(client, path, "shortlist", room=1)
+    assert zipfile.ZipFile(io.BytesIO(client.get(f"{path}/plans.zip").content)).namelist() == ["option-1.svg"]
 
 
 def test_a_request_never_reads_a_path(client, tmp_path):

@@ -184,6 +184,33 @@ def test_plans_keep_one_scale_and_nothing_overflows(page, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_a_note_survives_escape_and_history_goes_back_and_deletes(page):
+    pick(page)
+    say(page, "lose the wardrobe")
+    say(page, "add a desk")
+    expect(chips(page)).to_have_count(2)
+    button(page, "Shortlist").first.click()
+    button(page, "Shortlist 1").click()
+    page.get_by_label("Note").press_sequentially("Quiet")
+    page.keyboard.press("Escape")
+    button(page, "History").click()
+    page.locator("#exchanges li", has_text="Lose the wardrobe").get_by_role("button").click()
+    expect(chips(page)).to_have_count(1)
+    with page.expect_response("**/shortlist?*") as fetched:
+        button(page, "Shortlist 1").click()
+    assert fetched.value.json()[0]["note"] == "Quiet"
+    expect(page.get_by_label("Note")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    address = page.url
+    page.once("dialog", lambda question: question.accept())
+    button(page, "History").click()
+    button(page, "Delete this conversation").click()
+    expect(page.locator("#start")).to_be_visible()
+    page.goto(address)
+    expect(page.get_by_role("alert")).to_contain_text("No conversation")
+
+
 def test_without_the_token_the_page_says_what_to_do(page):
     expect(page.locator("#gallery .card").first).to_be_visible()
     assert TOKEN not in page.url

@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from cr_refiner.apps.commands import options
 
 
 def serve(
+    context: Context,
     index: Annotated[Path | None, Option(metavar="DIR", help="The stored library.")] = None,
     database: Annotated[
-        str | None, Option(metavar="URL", help="Or a Postgres database, which then holds the conversations too.")
+        str | None, Option(metavar="URL", envvar="CR_REFINER_DATABASE_URL", help="With no --index: a Postgres library.")
     ] = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
@@ -31,6 +32,8 @@ def serve(
     """Edit rooms turn by turn in a web page."""
     from cr_refiner.apps.web.server import Settings, serve_stored
 
+    if index and (source := context.get_parameter_source("database")) and source.name == "ENVIRONMENT":
+        database = None
     settings = Settings(
         index=str(index) if index else None, database=database, host=host, port=port, token=token,
         allowed_hosts=tuple(allow_host or ()), k=top_k, model=model, base_url=base_url, parser=parser.value,

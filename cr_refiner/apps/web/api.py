@@ -66,12 +66,12 @@ def shortlist_routes(conversations: Conversations) -> APIRouter:
 
     @routes.get("/shortlist")
     def shortlist(key: str, imperial: bool = False) -> Response:
-        _, options = showing.shortlisted(conversations[key].current(), library, imperial)
+        _, options = showing.shortlisted(conversations, key, imperial)
         return _json([{"card": option.card, "note": option.note} for option in options])
 
     @routes.get("/client.html")
     def page(key: str, imperial: bool = False) -> Response:
-        before, options = showing.shortlisted(conversations[key].current(), library, imperial)
+        before, options = showing.shortlisted(conversations, key, imperial)
         return _download(client_page(before, options, library.vocabulary, imperial), "text/html", "client.html")
 
     @routes.get("/schedule.csv")
@@ -83,7 +83,7 @@ def shortlist_routes(conversations: Conversations) -> APIRouter:
 
     @routes.get("/plans.zip")
     def plans(key: str, imperial: bool = False) -> Response:
-        before, options = showing.shortlisted(conversations[key].current(), library, imperial)
+        before, options = showing.shortlisted(conversations, key, imperial)
         return _download(showing.plans_zip(before, options), "application/zip", "plans.zip")
 
     return routes

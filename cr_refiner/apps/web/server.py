@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
+from functools import partial
 from urllib.parse import quote
 
 import msgspec
@@ -102,9 +103,15 @@ def _open(settings: Settings, opened: ExitStack) -> tuple[ServedLibrary, Convers
         from cr_refiner.chains.models import chat_model
 
         llm = chat_model(settings.model, settings.base_url)
-    library = RoomLibrary.open(settings.index or "")
-    conversations = Conversations(library, k=settings.k, llm=llm, parser=settings.parser, prompts=settings.prompts)
-    return library, opened.enter_context(conversations)
+    converse = partial(Conversations, k=settings.k, llm=llm, parser=settings.parser, prompts=settings.prompts)
+    if settings.database is None:
+        library = RoomLibrary.open(settings.index or "")
+        return library, opened.enter_context(converse(library))
+    from cr_refiner.retrievers.postgres import ConversationSaver, PostgresLibrary
+
+    shared = opened.enter_context(PostgresLibrary.open(settings.database))
+    saver = opened.enter_context(ConversationSaver.open(settings.database))
+    return shared, opened.enter_context(converse(shared, checkpointer=saver, lock=saver.lock))
 
 
 def _warm_up(library: ServedLibrary) -> None:

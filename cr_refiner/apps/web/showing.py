@@ -5,6 +5,7 @@ import zipfile
 from typing import Any
 
 from cr_refiner.agents import replies
+from cr_refiner.agents.conversation import Conversations
 from cr_refiner.agents.turn import Turn
 from cr_refiner.edits.operations import Edit
 from cr_refiner.rooms.room import Room
@@ -67,15 +68,17 @@ def _suggestions(room: Room | None, vocabulary: Vocabulary) -> list[str]:
     ][:3]
 
 
-def shortlisted(turn: Turn, library: SearchableLibrary, imperial: bool) -> tuple[Option | None, list[Option]]:
-    """The reference and the shortlist, side by side. Only rooms chosen for the edits now in force are marked."""
-    reference, answer = turn.reference, turn.answer
-    matches = [
-        library.compare(each.room, answer.edit if each.reading == answer.reading else Edit(), reference)
-        for each in turn.shortlist
-    ]
-    in_step = all(each.reading == answer.reading for each in turn.shortlist)
-    cards = side_by_side(reference, answer.edit if in_step else Edit(), matches, library.vocabulary, imperial)
+def shortlisted(conversations: Conversations, key: str, imperial: bool) -> tuple[Option | None, list[Option]]:
+    """The shortlist beside the room that the conversation began with, which is the one that the client has.
+
+    Changes are marked only while every room of it was chosen for the edits now in force on that room.
+    """
+    conversation, library = conversations[key], conversations.library
+    turn, reference = conversation.current(), conversation.after(conversations.store.read(key, 0)).reference
+    in_step = turn.reference == reference and all(each.reading == turn.answer.reading for each in turn.shortlist)
+    edit = turn.answer.edit if in_step else Edit()
+    matches = [library.compare(each.room, edit, reference) for each in turn.shortlist]
+    cards = side_by_side(reference, edit, matches, library.vocabulary, imperial)
     options = [
         Option(each.room, card, each.note, each.reading)
         for each, card in zip(turn.shortlist, cards.results, strict=True)

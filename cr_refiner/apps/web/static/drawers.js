@@ -18,7 +18,7 @@ function savedCard({ card, note }, index) {
   const onchange = ({ target }) => act("shortlist", { room, note: target.value });
   const remove = () => act("unshortlist", { room }).then(showShortlist);
   return el("article", { class: "card" },
-    heading(card, `Option ${index + 1}`),
+    heading(card, `Option ${index + 1}`, room),
     planElement(card.plan),
     el("textarea", { rows: 2, maxlength: 1000, placeholder: "A note for the client", "aria-label": "Note", onchange }, note),
     el("footer", {}, el("button", { onclick: remove }, "Take off the shortlist")));

@@ -119,6 +119,9 @@ byId("edit-form").addEventListener("submit", async (event) => {
 for (const [id, action] of [["undo", "undo"], ["redo", "redo"], ["more", "more"], ["start-over", "start_over"]]) {
   byId(id).addEventListener("click", () => byId(id).ariaDisabled === "true" || act(action));
 }
+new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--desk-height", `${target.offsetHeight}px`);
+}).observe(document.querySelector(".desk"));
 addEventListener("keydown", (event) => {
   if (byId("studio").hidden || document.querySelector("dialog[open]")) return;
   const inInput = event.target === byId("edit");
