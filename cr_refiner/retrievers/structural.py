@@ -1,6 +1,6 @@
 """The structural vector as a retriever over a library, and as `Embeddings` for any vector store."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -73,13 +73,15 @@ class StoreRetriever(RoomRetriever):
 
     store: InstanceOf[VectorStore]
     embeddings: InstanceOf[StructuralEmbeddings] = Field(default_factory=StructuralEmbeddings)
+    library: InstanceOf[Mapping[str, Room]] | None = Field(default=None, repr=False)
+    """Where to look up a reference that is given by its id."""
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
     """Handed to the store, as for a filter on `room_family` in its own notation."""
 
     def _documents(self, request: Request) -> Flow[list[Document]]:
         if request.among is not None:
             raise InputError("each store has filters of its own; give one in search_kwargs, in place of among")
-        reference = resolve(request.room, None)
+        reference = resolve(request.room, self.library)
         vector, store = self.embeddings.embed_edit(request.text, reference), self.store
         found = yield from wait_for(
             store.similarity_search_by_vector,

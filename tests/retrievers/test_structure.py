@@ -97,5 +97,6 @@ async def test_any_vector_store_serves_with_the_reranker_on_top(content):
     nearest = ids(base.invoke(EDIT, room=REFERENCE))
     assert set(nearest[:2]) == {"same", "study"}
     assert "reference" not in nearest
+    assert ids(base.model_copy(update={"library": {"mine": REFERENCE}}).invoke(EDIT, room="mine")) == nearest
     chain = ContextualCompressionRetriever(base_retriever=base, base_compressor=CRRefiner())
     assert ids(await chain.ainvoke(EDIT, room=REFERENCE)) == BEST_FIRST
