@@ -14,8 +14,8 @@ from cr_refiner.formats.reading import read_rooms
 from cr_refiner.library.library import RoomLibrary
 
 SIZES = (SMALL, PAPER)
-ROOMS_PER_HOUSE_FILE = 60
-"""So 3,000 rooms stand for 50 house files, which one process reads, and 23,381 for 389, which several do."""
+ROOMS_PER_HOUSE_FILE = 40
+"""So 3,000 rooms stand for 75 house files, which one process reads, and 23,381 for 584, which several do."""
 
 
 def run(size: int) -> Iterator[Row]:

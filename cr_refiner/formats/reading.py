@@ -18,7 +18,7 @@ from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.vocabulary import Vocabulary, vocabulary_with
 
 Progress = Callable[[int, int], object]
-LEAST_BYTES_TO_SHARE = 256 * MEGABYTE
+LEAST_BYTES_TO_SHARE = 512 * MEGABYTE
 _READ_WHOLE = (".json", ".sh3d", ".xml", ".ifc")
 _LARGEST_SHARED = 32 * MEGABYTE
 _MOST_PROCESSES = 8
