@@ -73,7 +73,7 @@ class Lettering:
 def _on_piece(wanted: Wanted) -> Iterator[Label]:
     left, top, right, bottom = wanted.box
     x, y, across, down = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
-    for upright in (True, False):
+    for upright in (True, False) if down > 1.25 * across else (True,):
         for lines, long, high in _settings(wanted.text, wanted.bold):
             w, h = (long, high) if upright else (high, long)
             if w + 5 <= across and h + 3 <= down:

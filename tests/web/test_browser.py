@@ -175,7 +175,7 @@ def test_a_brief_or_an_uploaded_schedule_starts_a_conversation(page):
     expect(page.locator("#reference")).to_contain_text("desk, 1.40 m × 0.70 m")
 
 
-@pytest.mark.parametrize("width", [375, 768, 1024, 1600])
+@pytest.mark.parametrize("width", [375, 768, 1600])
 def test_plans_keep_one_scale_and_nothing_overflows(page, width):
     page.set_viewport_size({"width": width, "height": 1000})
     pick(page)

@@ -7,7 +7,7 @@ from cr_refiner.apps.web.server import Settings, serve, serve_stored
 from cr_refiner.errors import CRRefinerError
 
 
-def test_workers_share_conversations_and_the_token_and_outlive_a_restart(serving, demo_library):
+def test_workers_share_conversations_and_the_token_and_outlive_a_restart(serving, demo_library, monkeypatch):
     with serving("--index", demo_library.path, "--workers", 2, "--allow-host", "studio.example") as link:
         address, _, token = link.partition("#token=")
         assert address.startswith("http://127.0.0.1:")
@@ -21,6 +21,7 @@ def test_workers_share_conversations_and_the_token_and_outlive_a_restart(serving
                     f"conversations/{key}/turns", json={"action": "say", "text": f"a {color} bed"}
                 ).json()
                 assert (turn["turn"], turn["edit"]["operations"][0]["looks"]["colors"]) == (number, [color])
+    monkeypatch.setenv("CR_REFINER_DATABASE_URL", "no database, since --index wins over the environment")
     with serving("--index", demo_library.path) as address:
         assert httpx.get(f"{address}api/conversations/{key}", timeout=120, trust_env=False).json() == turn
 

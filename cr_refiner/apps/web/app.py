@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -16,7 +15,6 @@ from cr_refiner.apps.web import api
 from cr_refiner.apps.web.gallery import ServedLibrary
 from cr_refiner.apps.web.guard import Guard
 from cr_refiner.errors import CRRefinerError, InputError, UnknownRoomError
-from cr_refiner.library.library import RoomLibrary
 from cr_refiner.views.rendering import TEMPLATES
 
 _STATIC = Path(__file__).with_name("static")
@@ -36,9 +34,8 @@ def create_app(
         api.room_routes(library),
     ):
         app.include_router(routes)
-    folder = library.path if isinstance(library, RoomLibrary) else None
     for fault in (CRRefinerError, RequestValidationError, HTTPException, Exception):
-        app.add_exception_handler(fault, partial(_error, folder))
+        app.add_exception_handler(fault, _error)
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
@@ -52,7 +49,7 @@ def create_app(
     return app
 
 
-async def _error(folder: Path | None, _: Request, error: Exception) -> Response:
+async def _error(_: Request, error: Exception) -> Response:
     match error:
         case UnknownConversationError() | UnknownRoomError():
             status, message = 404, str(error)
@@ -67,7 +64,5 @@ async def _error(folder: Path | None, _: Request, error: Exception) -> Response:
             status, message = error.status_code, error.detail
         case _:
             status, message = 500, "the server failed; its terminal has the details"
-    if folder:
-        message = message.replace(str(folder), "this library")
     # The message may quote half a surrogate pair, which only the standard encoder can escape.
     return Response(json.dumps({"error": message[:_LONGEST_ERROR]}), status, media_type="application/json")

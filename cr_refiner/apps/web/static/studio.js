@@ -42,6 +42,7 @@ function draw(turn) {
   byId("reply").classList.toggle("long", view.reply.length > 90 || turn.failed);
   byId("summary").textContent = view.summary;
   byId("notes").replaceChildren(...view.blockers.map(blocker), ...view.notes.map((note) => el("li", {}, note)));
+  byId("key").hidden = ![view.reference, ...view.results].some((card) => card?.has_marks);
   byId("before").hidden = !view.reference;
   byId("reference").replaceChildren(...(view.reference ? [referenceCard(view.reference)] : []));
   byId("results").replaceChildren(...view.results.map(resultCard));
