@@ -79,7 +79,11 @@ def print_answer(answer: "Answer", imperial: bool = False) -> None:
         line((sentence, "yellow"))
     if answer.matches:
         shown = len(answer.matches)
-        line((f"\n{shown} of {max(answer.total, shown):,} matching room{'s' * (max(answer.total, shown) > 1)}", "dim"))
+        if all(match.meets_requirements for match in answer.matches):
+            total = max(answer.total, shown)
+            line((f"\n{shown} of {total:,} matching room{'s' * (total > 1)}", "dim"))
+        else:
+            line((f"\nThe best {shown} by the paper's score, which drops no room", "dim"))
     else:
         line(("\nNo match.", "bold red"))
         for blocker in answer.blockers:

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from cr_refiner.errors import InputError
 from cr_refiner.library.texts import pack
-from cr_refiner.rooms.room import Room
+from cr_refiner.rooms.room import Room, checked_line
 from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.scoring.columns import Arrays, ColumnBuilder
 from cr_refiner.scoring.tags import PostingsBuilder
@@ -27,9 +27,9 @@ def build_arrays(rooms: Iterable[Room], vocabulary: Vocabulary, lines: IO[bytes]
     ids: list[str] = []
     digests: list[int] = []
     lengths = [0]
-    rooms = iter(rooms)
-    while batch := list(islice(rooms, _BATCH)):
-        encoded = [_checked_line(room) for room in batch]
+    stated = ((room, checked_line(room)) for room in rooms)
+    while pairs := list(islice(stated, _BATCH)):
+        batch, encoded = zip(*pairs, strict=True)
         lines.write(b"\n".join([*encoded, b""]))
         lengths += [len(line) + 1 for line in encoded]
         digests += map(xxh3_64_intdigest, encoded)
@@ -51,15 +51,3 @@ def build_arrays(rooms: Iterable[Room], vocabulary: Vocabulary, lines: IO[bytes]
     for array in arrays.values():
         array.flags.writeable = False
     return arrays
-
-
-def _checked_line(room: Room) -> bytes:
-    """A `Room(...)` made in code is not checked, and one that cannot be read back must never be stored."""
-    if not isinstance(room, Room):
-        raise InputError(f"a library holds Room objects, not {type(room).__name__}; see Room.from_dict")
-    try:
-        line = room.to_bytes()
-        Room.from_json(line)
-    except (InputError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f'room "{room.id}": {error}') from None
-    return line

@@ -133,7 +133,7 @@ class RoomLibrary(Mapping[str, Room]):
 
     def room_at(self, row: int) -> Room:
         starts = self._arrays["line_starts"].data
-        line = self._lines[starts[row] : starts[row + 1] - 1]
+        line = self._lines[starts[row] : starts[row + 1] - 1].tobytes()
         if isinstance(self._source, storage.Generation) and xxh3_64_intdigest(line) != self.digests.data[row]:
             raise self._source.damaged(f"line {row + 1:,} of rooms.jsonl has changed")
         return Room.from_json(line)

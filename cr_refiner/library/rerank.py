@@ -31,6 +31,7 @@ def rerank(
     columns, ranks = RoomColumns.of(rooms, vocabulary), ranks_in_order(len(rooms))
     searcher = Searcher(columns, ranks, rooms.__getitem__, lambda row: rooms[row].id)
     target = apply_edit(edit, reference, columns.vocabulary)
+    target = searcher.without_unknowable_removals(target, trusted=columns.vocabulary.kinds)
     rows = np.arange(len(rooms))
     is_reference = np.array([reference is not None and room.id == reference.id for room in rooms], np.bool_)
     room_type = searcher.type_searched(target, int(is_reference.argmax()) if is_reference.any() else None)

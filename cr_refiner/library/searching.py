@@ -1,6 +1,6 @@
 """Exact search: the rooms that meet an edit's requirements, in order of resemblance to the edited room."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -34,7 +34,7 @@ class Searcher:
         self.rows_of_type = lru_cache(maxsize=16)(self._rows_of_type)
 
     def answer(self, target: Target, k: int, reference_row: int | None, among: Rows | None = None) -> Answer:
-        target = self._without_unknowable_removals(target)
+        target = self.without_unknowable_removals(target)
         edit, notes = target.edit, list(target.notes)
         answer = Answer(edit, target.reference, reading=target.reading)
         if edit.unsupported:
@@ -136,14 +136,17 @@ class Searcher:
                 break
         return tuple(self.explain(target, resemblance, np.array(rows, np.int64), room_type, copies))
 
-    def _without_unknowable_removals(self, target: Target) -> Target:
-        """Every room lacks a dog, and none shows "remove the dog": that is a request that cannot be used."""
+    def without_unknowable_removals(self, target: Target, trusted: Container[str] = ()) -> Target:
+        """Every room lacks a dog, and none shows "remove the dog": that is a request that cannot be used.
+
+        Kinds in `trusted` are taken to be recorded wherever they stand, though none of these rooms has one.
+        """
         vocabulary, unknown = self.columns.vocabulary, []
         for operation in target.edit.operations if target.reference else ():
             if isinstance(operation, Remove) and operation.subject.kind and target.reference:
-                tag = f"kind:{canonical(vocabulary.kinds, operation.subject.kind)}"
+                tag = f"kind:{(kind := canonical(vocabulary.kinds, operation.subject.kind))}"
                 had = any(tag in trait_reader(vocabulary)(thing).tags for thing in target.reference.objects)
-                if not had and not self.columns.tags.having_any(frozenset({tag})).any():
+                if not had and kind not in trusted and not self.columns.tags.having_any(frozenset({tag})).any():
                     unknown.append(operation.subject.kind)
         if not unknown:
             return target

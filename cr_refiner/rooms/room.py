@@ -60,9 +60,12 @@ class Room(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, 
     def from_json(text: str | bytes | memoryview) -> "Room":
         """The room in one JSON object of the native format."""
         try:
-            return _decode(text)
+            room = _decode(text)
         except (msgspec.MsgspecError, UnicodeError):
             pass  # It has keys of its own, or a fault that `from_dict` can put into words.
+        else:
+            _just_read[0] = room, text if type(text) is bytes else b""
+            return room
         try:
             return Room.from_dict(msgspec.json.decode(text))
         except (msgspec.MsgspecError, UnicodeError) as error:
@@ -103,6 +106,7 @@ class Room(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, 
 
 _decode = msgspec.json.Decoder(Room).decode
 _encode = msgspec.json.Encoder().encode
+_just_read: list[tuple[Room | None, bytes]] = [(None, b"")]
 _SPELLINGS = {"colour": "color"}
 _CURES = {
     "size": f"a size is [width, height, depth] in metres, each from 0 to {MAX_SIZE:,.0f}",
@@ -110,6 +114,23 @@ _CURES = {
     "outline": "an outline is a list of [x, z] corners, finite numbers in metres",
     "yaw": "a yaw is a finite number of degrees",
 }
+
+
+def checked_line(room: Room) -> bytes:
+    """A line that is sure to read back as `room`; a `Room(...)` made in code has not been checked before.
+
+    A room that was read a moment ago keeps its own line, which spares an import a third of its time.
+    """
+    latest, line = _just_read[0]
+    if latest is room and (line := line.strip()) and b"\n" not in line:
+        return line
+    if not isinstance(room, Room):
+        raise InputError(f"a library holds Room objects, not {type(room).__name__}; see Room.from_dict")
+    try:
+        Room.from_json(line := room.to_bytes())
+    except (InputError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f'room "{room.id}": {error}') from None
+    return line
 
 
 def _sort_keys(data: Mapping[str, Any], struct: type[Struct]) -> dict[str, Any]:

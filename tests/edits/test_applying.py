@@ -261,3 +261,7 @@ def test_of_the_beds_labelled_single_a_narrow_one_comes_first():
     rooms = [bedroom("wide", replace(SINGLE, size=(1.9, 0.9, 2.0))), bedroom("narrow", SINGLE)]
     swap = edit(ops.Replace(subject=the("bed"), kind="single bed"))
     assert [match.room_id for _, match, _ in rerank(rooms, swap, bedroom())] == ["narrow", "wide"]
+
+
+def test_removing_what_no_room_could_hold_matches_nothing():
+    assert [meets([BED], ops.Remove(subject=the(kind))) for kind in ("piano", "dog")] == [True, False]

@@ -33,6 +33,15 @@ def test_rooms_come_back_whole_with_the_keys_we_do_not_know(tmp_path):
     assert RoomLibrary.open(tmp_path)["é/1"].to_dict() == given
 
 
+@pytest.mark.parametrize("text", [b' {"id": "a"}\r\n', b'{\n"id": "a"\n}'])
+def test_a_room_is_stored_on_one_line_however_it_was_written(tmp_path, text):
+    RoomLibrary.build(map(Room.from_json, [text, b'{"id": "b"}']), tmp_path)
+    assert [json.loads(line)["id"] for line in next(tmp_path.rglob("rooms.jsonl")).read_bytes().splitlines()] == [
+        "a",
+        "b",
+    ]
+
+
 def test_a_folder_that_is_not_an_index_is_left_alone(tmp_path):
     (tmp_path / "library.json").write_text('{"books": []}')
     before = contents(tmp_path)
