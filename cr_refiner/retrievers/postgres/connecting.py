@@ -118,8 +118,8 @@ def _cure(error: psycopg.Error) -> str:
             return "it is too busy, so try again"
         case psycopg.errors.InsufficientPrivilege():
             return "ask its administrator to grant this"
-        case psycopg.errors.FeatureNotSupported() | psycopg.errors.UndefinedObject():
-            return "the server needs pgvector 0.7 or later"
+        case psycopg.errors.FeatureNotSupported() | psycopg.errors.UndefinedObject() | psycopg.errors.SyntaxError():
+            return "the server must be PostgreSQL 16 or later, with pgvector 0.7 or later"
         case psycopg.OperationalError():
             return "check the URL and that the server is running, then try again: nothing stored is lost"
     return "nothing was changed"

@@ -36,16 +36,24 @@ class Filters:
             return f"coalesce(r.area BETWEEN {low} AND {high}, false)"
         # Only the objects concerned are read, so what is listed is the rooms that differ from one with none of them.
         met_by_none = within_bounds(requirement, np.zeros(1, np.int32), np.zeros(1, np.int32)).item()
-        tally, name = self._tally(requirement.selector, requirement.among), f"listed{len(self._joins)}"
+        tally = self._tally(requirement.selector, requirement.among)
         listed = f"SELECT room FROM ({tally}) t WHERE {'NOT' * met_by_none} ({self._within_bounds(requirement)})"
-        self._joins.append(f"LEFT JOIN ({listed}) {name} ON {name}.room = r.room")
-        return f"({name}.room IS {'NULL' if met_by_none else 'NOT NULL'})"
+        return f"({self._joined(listed)}.room IS {'NULL' if met_by_none else 'NOT NULL'})"
+
+    def count(self, selector: Selector) -> str:
+        """How many objects of a room `r` fit."""
+        return f"coalesce({self._joined(self._tally(selector, None))}.fitting, 0)"
 
     def select(self, columns: str, conditions: Iterable[str] = ()) -> str:
-        """The query, for columns and conditions made of what `meets` gave."""
+        """The query, for columns and conditions made of what `meets` and `count` gave."""
         tables = f"WITH {', '.join(self._tables)}" if self._tables else ""
         where = " AND ".join((self._of_type, self._others, *conditions))
         return f"{tables} SELECT {columns} FROM cr_refiner.rooms r {' '.join(self._joins)} WHERE {where}"
+
+    def _joined(self, query: str) -> str:
+        name = f"joined{len(self._joins)}"
+        self._joins.append(f"LEFT JOIN ({query}) {name} ON {name}.room = r.room")
+        return name
 
     def _within_bounds(self, requirement: Requirement) -> str:
         low, high = requirement.at_least, requirement.at_most

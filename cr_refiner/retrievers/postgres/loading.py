@@ -79,7 +79,7 @@ def _fill(connection: Connection, library: RoomLibrary, on_progress: Progress) -
         vectors = structural_vectors(rooms, library.vocabulary)[:, : schema.DIMENSIONS]
         copy("vectors", "int4 halfvec", enumerate(map(HalfVector, vectors), first))
         on_progress(rows.stop, count)
-    copy("rooms", "int4 int4 float4", _rooms(columns))
+    copy("rooms", "int4 int4 float4 float4", _rooms(columns))
     copy("objects", "int4 int4 int4 int4 float4 float4 float4 bytea", _objects(columns))
     copy("products", "int4 int4 int8[]", _products(library))
     sizes = np.bincount(columns.type_numbers).tolist()
@@ -91,10 +91,10 @@ def _fill(connection: Connection, library: RoomLibrary, on_progress: Progress) -
     copy("library", "int4 bytea", [(schema.VERSION, msgspec.json.encode(manifest))])
 
 
-def _rooms(columns: RoomColumns) -> Iterator[tuple[int, int, float | None]]:
+def _rooms(columns: RoomColumns) -> Iterator[tuple[int, int, float, float | None]]:
     for room in columns.type_numbers.argsort(kind="stable").tolist():
-        area = columns.areas.item(room)
-        yield room, columns.type_numbers.item(room), None if math.isnan(area) else area  # Postgres sorts NaN highest.
+        area = columns.areas.item(room)  # As NaN, Postgres would take an unknown one for the largest.
+        yield room, columns.type_numbers.item(room), columns.weights.item(room), None if math.isnan(area) else area
 
 
 def _objects(columns: RoomColumns) -> Iterator[tuple[Any, ...]]:
@@ -109,7 +109,8 @@ def _objects(columns: RoomColumns) -> Iterator[tuple[Any, ...]]:
         packed, ends = places.astype("<u2").tobytes(), (counts[rooms].cumsum() * places.itemsize).tolist()
         numbers = (columns.type_numbers[rooms], columns.products[things], rooms, things - columns.starts[rooms])
         yield from zip(
-            *(each.tolist() for each in (*numbers, *columns.boxes[things, : DEPTH + 1].T)),
+            *(each.tolist() for each in numbers),
+            *columns.boxes[things, : DEPTH + 1].T.tolist(),
             (packed[start:end] for start, end in zip([0, *ends], ends, strict=False)),
             strict=True,
         )
@@ -127,7 +128,7 @@ def _products(library: RoomLibrary) -> Iterator[tuple[int, int, list[int]]]:
 
 def _witnesses(columns: RoomColumns) -> tuple[int, ...]:
     having = [columns.tags.having_any(frozenset({tag}))[columns.products] for tag in _RECORDED]
-    having += [~np.isnan(columns.boxes[:, X]), columns.boxes[:, : DEPTH + 1].any(axis=1)]
+    having += [~np.isnan(columns.boxes[:, X]), columns.boxes[:, : DEPTH + 1].max(axis=1) > 0]
     rooms = _owners(columns, np.array([mask.argmax() for mask in having if mask.any()], np.int64))
     return tuple({*rooms.tolist(), *np.flatnonzero(np.diff(columns.corner_starts))[:1].tolist()})
 

@@ -20,7 +20,7 @@ that it could be judged. The object's own bits are its relations to the walls.""
 TABLES = {
     "library": "version integer NOT NULL, manifest bytea NOT NULL",
     "types": "type integer NOT NULL, name bytea NOT NULL, rooms integer NOT NULL",
-    "rooms": "room integer NOT NULL, type integer NOT NULL, area real",
+    "rooms": "room integer NOT NULL, type integer NOT NULL, weight real NOT NULL, area real",
     "contents": "room integer NOT NULL, id bytea NOT NULL, id_key bigint NOT NULL, line bytea NOT NULL",
     "vectors": f"room integer NOT NULL, vector halfvec({DIMENSIONS}) STORAGE PLAIN NOT NULL",
     "products": "product integer NOT NULL, witness integer NOT NULL, tags bigint[] NOT NULL",

@@ -16,6 +16,7 @@ from cr_refiner.library.rerank import ranks_in_order
 from cr_refiner.library.searching import Searcher
 from cr_refiner.retrievers.postgres.connecting import Connection, key_of
 from cr_refiner.retrievers.postgres.filters import Filters
+from cr_refiner.retrievers.postgres.leanings import leanings
 from cr_refiner.retrievers.postgres.schema import DIMENSIONS, Manifest
 from cr_refiner.retrievers.structure import query_vector
 from cr_refiner.rooms.room import Room
@@ -70,23 +71,25 @@ class Search:
         """Of the rooms that match or, if `near`, that fall least short. No index of vectors can lose any of them."""
         filters, requirements = Filters(types, self._reference), self._target.requirements
         met = list(map(filters.meets, requirements))
+        terms = f"r.room, {leanings(self._target, self._vocabulary, filters)}"
         most, vector = filters.value(limit, "bigint"), filters.value(self._vector, "halfvec")
         if near and met:
             loosely = [filters.meets(each.fallback) if each.fallback else "false" for each in requirements]
             short = " + ".join(f"(NOT {a})::int + (NOT ({a} OR {b}))::int" for a, b in zip(met, loosely, strict=True))
-            judged = filters.select(f"r.room, {short} AS short, ARRAY[{', '.join(met)}] AS met")
-            closest = f"SELECT room, short FROM judged ORDER BY short FETCH FIRST ({most}) ROWS WITH TIES"
+            judged = filters.select(f"{terms}, {short} AS short, ARRAY[{', '.join(met)}] AS met")
+            closest = f"SELECT room, scale, bonus, short FROM judged ORDER BY short FETCH FIRST ({most}) ROWS WITH TIES"
             verdicts = "SELECT jsonb_build_array(count(*), met) FROM judged GROUP BY met"
         else:
-            judged, closest = filters.select("r.room", met), "SELECT room, 0 AS short FROM judged"
+            judged, closest = filters.select(terms, met), "SELECT *, 0 AS short FROM judged"
             verdicts = "SELECT jsonb_build_array(count(*), '[]'::jsonb) FROM judged HAVING count(*) > 0"
         query = f"""
             WITH judged AS MATERIALIZED ({judged}), closest AS MATERIALIZED ({closest}), distances AS MATERIALIZED (
                 SELECT room, vector <#> {vector} AS distance FROM cr_refiner.vectors
                 WHERE room = ANY(ARRAY(SELECT room FROM closest)))
-            SELECT
-                ARRAY(SELECT room FROM closest JOIN distances USING (room) ORDER BY short, distance, room LIMIT {most}),
-                ARRAY({verdicts})"""
+            SELECT ARRAY(
+                SELECT room FROM closest JOIN distances USING (room)
+                ORDER BY short, distance * scale - bonus, room LIMIT {most}
+            ), ARRAY({verdicts})"""
         ((numbers, counted),) = self._connection.execute(query, filters.values)
         return numbers, counted
 
