@@ -18,7 +18,7 @@ from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.looks import as_looks
 from cr_refiner.edits.parser.places import read_places
 from cr_refiner.edits.parser.sizes import SizeReader
-from cr_refiner.edits.parser.tokens import LOOKS, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 
 
@@ -30,11 +30,14 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
         return False
     if noun.polarity != "wanted" or frame.verb == "dislike":
         # "There's no piano" misses one, where the room has none.
-        is_missed = (frame.stance != "fragment" or frame.has("unknown")) and not noun.definite
+        is_missed = (frame.stance != "fragment" or frame.has("unknown", "have")) and not noun.definite
         return is_missed and (is_absent if scene.is_known else frame.has("there_is"))
     if noun.definite or noun.partitive:
         return (
-            scene.is_known and is_absent and frame.verb in ("add", "want", "provide", "put") and not frame.has_content
+            scene.is_known
+            and is_absent
+            and frame.verb in ("add", "want", "provide", "put", "lack")
+            and not frame.has_content
         )
     if noun.determiner == "another" or (frame.verb == "add" and not frame.has("swap", "many")):
         return is_absent or not frame.has("instead") or talk.vacancy is not None
@@ -70,7 +73,8 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
         old = _predecessor(talk, frame, noun)
     operation: Operation
     if old is None and _is_a_total(talk, frame, noun) and not looks and not place:
-        operation = Count(subject=Subject(kind=kind), at_least=noun.number or 0, at_most=noun.number)
+        total = min(talk.scene.count(kind) + (noun.number or 0), MOST)
+        operation = Count(subject=Subject(kind=kind), at_least=total, at_most=total)
     elif old is None:
         operation = Add(kind=kind, looks=looks, count=noun.number or 1, place=place)
     else:
@@ -86,9 +90,8 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
 
 
 def _is_a_total(talk: Discourse, frame: Frame, noun: Noun) -> bool:
-    """Tells "I want six chairs" from "add six chairs"."""
-    is_exact = frame.verb not in ("add", "put") and noun.determiner != "another" and not frame.has("bound", "than")
-    return is_exact and (noun.number or 0) > 1 and talk.scene.is_known and not talk.scene.count(noun.value)
+    """Whether the number is meant exactly: two more chairs for a room with four are six, and not eight."""
+    return (noun.number or 0) > 1 and talk.scene.is_known and noun.head == "kind" and not frame.has("bound", "than")
 
 
 def _strength(talk: Discourse, frame: Frame, noun: Noun) -> Strength:

@@ -38,9 +38,7 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
 def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Noun) -> bool:
     """False where the successor is the same thing with other looks: "swap the couch for a blue sofa"."""
     scene, kind = talk.scene, subject.kind or ""
-    if scene.vocabulary.kinds.is_a(kind, successor.value) or kind in scene.meanings(successor.value)[:1] * (
-        successor.value in ("table", "chair", "lamp", "cabinet")
-    ):
+    if scene.vocabulary.kinds.is_a(kind, successor.value):
         frame.noun = successor if successor.number is not None else frame.noun
         return False
     if successor.head == "unknown" and not frame.clause.tags & {"swap", "substitute"}:
@@ -82,7 +80,7 @@ def _take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: boo
         return
     if kind and noun and _wants_another(frame, noun):
         talk.wish(Replace(subject=subject, kind=kind), Strength.GUESSED if noun.definite else Strength.SUGGESTED, kind)
-    strength = _urge_to_remove(frame, is_explained)
+    strength = _urge_to_remove(frame, is_explained) if kind else None
     if strength is None or (talk.scene.is_known and not talk.scene.count(kind) and strength < Strength.ASKED):
         return
     previous = talk.wishes[-1] if talk.wishes else None
@@ -112,7 +110,7 @@ def _urge_to_remove(frame: Frame, is_explained: bool) -> Strength | None:
         has_object = noun is not None or (frame.verb == "gone" and not frame.has("noun", *LOOKS))
         return Strength.ASKED if has_object else None
     if noun is None or is_explained:
-        return None
+        return Strength.GUESSED if frame.verb == "dislike" and not is_explained else None
     if noun.lead == "old":
         return Strength.ASKED
     if noun.lead == "where" or frame.verb == "swap" or (noun.definite and _is_turned_down(frame, noun)):

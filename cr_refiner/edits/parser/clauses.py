@@ -10,6 +10,7 @@ Stance = Literal["request", "fragment", "remark", "reason"]
 _ASKING = COMMANDS | WISHES | {"gone", "up", "down"}
 _TELLING = frozenset({"is", "speaker", "dislike", "fond", "there_is", "cure"})
 _SUBJECTS = frozenset({"speaker", "noun", "which"})
+_PREPOSITIONS = frozenset({"for", "in", "on", "prep", "with", "as"})
 _TURNS_OLD = frozenset({"old", "dislike", "too", "was"})
 _TURNS_BANNED = frozenset({"not", "except", "without", "no", "less", "remove"})
 _TURNS_WANTED = COMMANDS - {"remove"} | {"more", "instead", "want"}
@@ -97,6 +98,11 @@ def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
     follows_a_thought = before.tag in QUALITIES | {"noun", "gone", "fine", "praise", "length"}
     if token.tag in COMMANDS and follows_a_thought and following.tag == "noun" and _is_bare_verb(token):
         return "comma"
+    has_told = (
+        "is" in clause.tags and clause.tags.isdisjoint(_ASKING) and before.tag in QUALITIES | {"unknown", "praise"}
+    )
+    if has_told and (token.tag == "want" or (token.tag in COMMANDS and _is_bare_verb(token))):
+        return "comma"
     if isinstance(token, Noun) and token.determiner == "no" and follows_a_thought:
         return "comma"
     return ""
@@ -108,22 +114,35 @@ def _is_bare_verb(token: Token) -> bool:
 
 
 def _demote_idle_verbs(clause: Clause) -> None:
-    """A verb with a subject and no wish before it only reports: "the bed makes me sad", "I put my keys there"."""
-    has_subject = False
+    """A verb with a subject and no wish before it only reports: "the bed makes me sad", "my legs stick to it"."""
+    subject = None
     for index, token in enumerate(clause.tokens):
         if token.tag in WISHES or clause.link == "if":
             return
-        if token.tag in COMMANDS and has_subject:
-            following = at(clause.tokens, index + 1)
-            acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it")
-            if (token.tag in ("make", "provide", "put", "keep") and token.words.partition(" ")[0].endswith("s")) or (
-                following.tag in ("noun", "speaker") and not acts_on_an_object and token.tag != "swap"
-            ):
-                token.tag = "is"
-            elif token.tag in ("make", "put") and at(clause.tokens, index - 1).tag in ("speaker", "is"):
-                token.tag = "unknown" if not token.words.endswith("ing") else token.tag
+        if token.tag in COMMANDS and subject and _only_reports(clause.tokens, index, subject):
+            token.tag = "is"
             clause.tags = {each.tag for each in clause.tokens}
-        has_subject = has_subject or token.tag in _SUBJECTS
+        if token.tag in _SUBJECTS and not (
+            isinstance(token, Noun) and at(clause.tokens, index - 1).tag in _PREPOSITIONS
+        ):
+            subject = token
+
+
+def _only_reports(tokens: list[Token], index: int, subject: Token) -> bool:
+    verb, before, following = tokens[index], tokens[index - 1], at(tokens, index + 1)
+    word = verb.words.partition(" ")[0]
+    if before.tag in ("to", "be", "not") or (before.tag == "is" and verb.tag != "make"):
+        return False
+    if verb.tag in ("make", "provide", "put", "keep") and word.endswith("s"):
+        return not (verb.tag == "put" and isinstance(subject, Noun) and subject.head in ("kind", "it"))
+    acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it", "one", "room")
+    if isinstance(subject, Noun) and subject.head in ("kind", "it", "one"):
+        return following.tag in ("noun", "speaker") and not acts_on_an_object and verb.tag != "swap"
+    return (
+        not acts_on_an_object
+        and following.tag not in QUALITIES
+        and (not word.endswith("ed") or following.tag == "noun")
+    )
 
 
 def _stance(clause: Clause, previous: Clause | None) -> Stance:
@@ -151,6 +170,12 @@ def _words(clause: Clause) -> list[str]:
 def _is_a_goal(clause: Clause, previous: Clause) -> bool:
     """Whether it says what a bare order is to achieve: "move the desk so that it stands by the window"."""
     first = clause.tokens[0]
+    if first.tag == "to" and clause.nouns and not previous.nouns:
+        return not previous.tags & QUALITIES and not any(
+            each.tag == "noun" and each.words in ("it", "them") for each in previous.tokens
+        )
+    if "put" in previous.tags and "relation" not in previous.tags and "relation" in clause.tags:
+        return True
     is_about_it = first.tag in ("to", "is") or (isinstance(first, Noun) and first.head in ("it", "kind"))
     is_bare = not previous.tags & (QUALITIES | {"relation", "length", "up", "down"}) and len(previous.nouns) == 1
     return (
@@ -201,7 +226,11 @@ def _turn(clause: Clause, index: int, polarity: Polarity, lead: str, is_denied: 
     if tag in _TURNS_BANNED:
         return "banned"
     if tag == "to":
-        return None if at(tokens, index + 1).tag in ("be", "have", "unknown", "provide") and is_denied else "wanted"
+        return (
+            None
+            if at(tokens, index + 1).tag in ("be", "have", "unknown", "provide", "put", "keep") and is_denied
+            else "wanted"
+        )
     if tag == "where" or (tag == "for" and lead != "old"):
         return "wanted"
     if tag in _TURNS_WANTED:

@@ -6,11 +6,10 @@ from cr_refiner.edits.operations import Add, Count, Seats, Subject
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import Noun, Token, at
+from cr_refiner.edits.parser.tokens import MOST, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 COUNT_TAGS = frozenset({"number", "many", "factor", "less", "up", "down", "seats"})
-_MOST = 1_000_000
 _INTRODUCES_A_COUNT = frozenset(
     {
         "",
@@ -35,7 +34,7 @@ _INTRODUCES_A_COUNT = frozenset(
 
 def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]:
     kind, noun = subject.kind, frame.noun
-    if subject.count and frame.verb == "keep":
+    if subject.count and frame.verb in ("keep", "fine"):
         yield _exactly(Subject(kind=kind), subject.count, Strength.ASKED)
     if kind is None or (subject.count and noun and noun.head == "kind"):
         return
@@ -73,7 +72,7 @@ def _direction(frame: Frame) -> str:
 
 
 def _exactly(subject: Subject, number: int, strength: Strength) -> Wish:
-    number = min(max(number, 0), _MOST)
+    number = min(max(number, 0), MOST)
     return Wish(Count(subject=subject, at_least=number, at_most=number), strength, subject.kind)
 
 
@@ -81,13 +80,13 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
     strength = Strength.ASKED if frame.stance in ("request", "fragment") else Strength.SUGGESTED
     near = [each for each in frame.tokens if each.tag in ("bound", "more", "less") and each.value != "between"]
     bound = next((each for each in near if each.value in ("most", "least") or frame.has("than", "or")), None)
-    if bound and not (bound.words == "up to" and (frame.verb in ("put", "make", "swap") or frame.has("up", "many"))):
+    if bound and not (bound.words == "up to" and number > have > 0):
         at_least = bound.value == "least" or bound.tag == "more"
         strict = frame.has("than") or bound.words in ("over", "under")
         if bound.polarity == "banned" and strict:
             at_least, strict = not at_least, False
         low, high = (number + strict, None) if at_least else (0, max(0, number - strict))
-        yield Wish(Count(subject=subject, at_least=min(low, _MOST), at_most=high), strength, subject.kind)
+        yield Wish(Count(subject=subject, at_least=min(low, MOST), at_most=high), strength, subject.kind)
     elif number != have or not scene.is_known:
         yield _exactly(subject, number, strength if have or token.tag == "noun" else Strength.GUESSED)
     elif frame.stance in ("request", "fragment") and not frame.has("only"):
@@ -97,7 +96,7 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
 def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: Scene) -> Iterator[Wish]:
     token, following = frame.tokens[index], at(frame.tokens, index + 1)
     before = at(frame.tokens, index - 1)
-    number = int(min(token.amount, _MOST))
+    number = int(min(token.amount, MOST))
     if token.lead in ("seats", "for") or following.tag == "seats":
         yield from _seats(frame, token, number, subject, scene)
     elif token.lead == "by" or following.tag in ("more", "less", "another") or token.lead == "add":
@@ -105,7 +104,7 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
         yield _exactly(subject, have - number if fewer else have + number, Strength.ASKED)
     elif before.value == "between" and following.tag == "number":
         yield Wish(
-            Count(subject=subject, at_least=number, at_most=int(min(following.amount, _MOST))),
+            Count(subject=subject, at_least=number, at_most=int(min(following.amount, MOST))),
             Strength.ASKED,
             subject.kind,
         )

@@ -1,6 +1,7 @@
 """Who and what a clause is about: one frame for each object, with its verb and the words that qualify it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import cast
 
 from cr_refiner.edits.parser.clauses import Clause, Stance
 from cr_refiner.edits.parser.lexicon import table
@@ -59,12 +60,15 @@ def frames_of(clauses: list[Clause], scene: Scene) -> list[Frame]:
     frames = [frame for clause in clauses for frame in _frames_in(clause, scene)]
     for index in range(1, len(frames)):
         _inherit_verb(frames[index - 1], frames[index])
+        _hand_on_place(frames[index - 1], frames[index])
     for index in range(len(frames) - 2, -1, -1):
         _share_predicate(frames[index], frames[index + 1])
     return frames
 
 
 def _frames_in(clause: Clause, scene: Scene) -> list[Frame]:
+    for noun in clause.nouns:
+        noun.value = scene.as_labelled(noun.value)
     tokens = _attach_targets(clause)
     nouns, vocabulary = _main_nouns(tokens, clause, scene), scene.vocabulary
     frames = [Frame(clause, clause.stance)]
@@ -87,9 +91,20 @@ def _frames_in(clause: Clause, scene: Scene) -> list[Frame]:
             _pair(frame, token, verb)
         elif token.head != "it":
             frames.append(Frame(clause, clause.stance, token, verb, _modifiers(token)))
+    for frame in frames:
+        _ban_what_is_removed(frame)
     if implied and (frames[0].noun is None or frames[0].noun.head == "it"):
         frames[0].noun = Noun("noun", implied, words=implied, determiner="the", head="owner")
     return frames
+
+
+def _ban_what_is_removed(frame: Frame) -> None:
+    """In "marble is ruled out for the table", what goes is the marble."""
+    if frame.verb not in ("gone", "remove") or (frame.noun and frame.noun.lead not in _INCIDENTAL):
+        return
+    for token in frame.tokens:
+        if token.tag in LOOKS and not token.described and token.lead in ("", "remove"):
+            token.polarity, token.is_denied_outright, frame.verb = "banned", True, "make"
 
 
 def _attach_targets(clause: Clause) -> list[Token]:
@@ -122,12 +137,20 @@ def _attach_targets(clause: Clause) -> list[Token]:
             elif waiting:
                 continue
             waiting = None
+        elif token.value in ("left", "right") and token.tag == "relation" and _is_its_owner(tokens, token, clause):
+            token.target = cast(Noun, tokens.pop())  # "To the sofa's left."
+            token.lead, token.polarity = token.target.lead, token.target.polarity
         elif token.tag == "match" or (token.tag == "relation" and token.value not in _NEEDS_NO_ANCHOR):
             waiting = token
         elif token.tag not in DETERMINERS | {"of", "to", "from", "as", "aspect", "with", "dimension", "praise", "and"}:
             waiting = None
         tokens.append(token)
     return tokens
+
+
+def _is_its_owner(tokens: list[Token], side: Token, clause: Clause) -> bool:
+    owner = at(tokens, len(tokens) - 1)
+    return owner in clause.nouns and owner.lead in ("to", "on", "prep", "from") and side.start == owner.end + 1
 
 
 def _can_be_placed(noun: Noun) -> bool:
@@ -177,7 +200,13 @@ def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) 
         is_asked = noun.lead in _GOVERNING | {"", "old", "not", "without"} or (swaps and not noun.definite)
         is_listed = noun.lead == "with" and (len(clause.tokens) < 5 or not scene.is_known) and noun.determiner == "a"
         return (is_asked or is_listed) and (noun.determiner != "my" or len(clause.nouns) == 1)
-    if clause.tokens[0].tag == "from" and clause.stance == "fragment":
+    if (
+        clause.tokens[0].tag == "from"
+        and noun.lead in ("from", "to")
+        and noun.definite
+        and len(clause.nouns) == 2
+        and clause.nouns[1].definite
+    ):
         return False
     if noun.lead == "old" and noun.definite and main and main[-1].definite and not swaps:
         return False  # "The wardrobe rather than the bed should be blue."
@@ -216,9 +245,14 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
 def _governs(tokens: list[Token], index: int, verb: str, clause: Clause) -> bool:
     """Whether this verb takes over from the one before it: in "I'd love to add" it does, in "add ... please" not."""
     token = tokens[index]
+    if at(tokens, index - 1).tag == "which" and verb:
+        return False
     if token.tag in ("want", "make", "provide", "there_is", "fond", "fine") and verb in COMMANDS - {"make", "keep"}:
         return False
-    return not (token.tag in ("fond", "fine") and (token.polarity != "wanted" or "would" in clause.tags))
+    return not (
+        token.tag in ("fond", "fine", "keep")
+        and (token.polarity != "wanted" or ("would" in clause.tags and token.tag != "keep"))
+    )
 
 
 def _is_passive(tokens: list[Token], index: int, nouns: list[Noun], frame: Frame) -> bool:
@@ -280,6 +314,8 @@ def _qualities_in(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
         return _qualities_of_part(noun, vocabulary)
     if noun.head == "one":
         return _modifiers(noun)
+    if noun.words == "side" and noun.lead == "on":  # "A bit on the large side."
+        return [replace(token, described=False, lead="is") for token in noun.modifiers if token.tag in QUALITIES]
     if noun.head in _FOREIGN and noun.lead in ("with", "have", "without") and noun.determiner != "my":
         detail = Token("detail", noun.head, noun.start, noun.end, noun.words, polarity=noun.polarity)
         return [detail if noun.head == "thing" or noun.is_physical else noun]
@@ -313,7 +349,18 @@ def _qualities_of_part(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
         or part in table("kin")["always_there"]
     ):
         return qualities
-    return [Token("feature", part, noun.start, noun.end, noun.words, polarity=noun.polarity, lead=noun.lead)]
+    return [
+        Token(
+            "feature",
+            part,
+            noun.start,
+            noun.end,
+            noun.words,
+            polarity=noun.polarity,
+            lead=noun.lead,
+            is_denied_outright=True,
+        )
+    ]
 
 
 def _inherit_verb(earlier: Frame, frame: Frame) -> None:
@@ -338,6 +385,14 @@ def _inherit_verb(earlier: Frame, frame: Frame) -> None:
         or earlier.verb in ("make", "want", "provide")
     ):
         frame.verb, frame.stance = earlier.verb, earlier.stance
+
+
+def _hand_on_place(earlier: Frame, frame: Frame) -> None:
+    """Gives the plant its place in "beside the bed, add a plant"."""
+    is_fronted = earlier.noun is None and earlier.stance == "fragment" and earlier.clause.link in ("stop", "and", "but")
+    is_a_place = any(token.tag == "relation" and token.value != "facing" for token in earlier.tokens)
+    if is_fronted and is_a_place and frame.noun and frame.clause.link == "comma" and not frame.has("relation"):
+        frame.tokens, earlier.tokens = frame.tokens + earlier.tokens, []
 
 
 def _share_predicate(frame: Frame, later: Frame) -> None:

@@ -1,6 +1,6 @@
 """Requests that no operation carries. Reasons and chatter are not requests."""
 
-from cr_refiner.edits.operations import Add, Looks, Replace, SetLooks, Subject
+from cr_refiner.edits.operations import Add, Avoid, Looks, Replace, SetLooks, Subject
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
@@ -32,7 +32,7 @@ def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
         if is_foreign and noun and not is_understood:
             talk.decline(frame, _urge_for_the_unknown(frame, noun))
             return
-        _read_unrecorded(talk, frame, is_understood)
+        _read_unrecorded(talk, frame, is_understood or any(not isinstance(wish.operation, Avoid) for wish in made))
     is_declined = (
         bool(talk.wishes) and talk.wishes[-1].operation is None and talk.wishes[-1].strength > Strength.IMPLIED
     )

@@ -35,7 +35,9 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
         strength = Strength.IMPLIED if is_loose else strength_of(frame)
         talk.wish(SetLooks(subject=subject, looks=as_looks(found.wanted, vocabulary)), strength, kind)
     elif found.hinted and kind:
-        talk.wish(SetLooks(subject=subject, looks=as_looks(found.hinted, vocabulary)), Strength.GUESSED, kind)
+        is_faint = all(token.described or token.lead in ("like", "from", "old") for token in found.hinted)
+        strength = Strength.GUESSED if is_faint else Strength.IMPLIED
+        talk.wish(SetLooks(subject=subject, looks=as_looks(found.hinted, vocabulary)), strength, kind)
     if found.banned:
         talk.wish(Avoid(subject=subject, looks=as_looks(found.banned, vocabulary)), Strength.ASKED, kind)
     elif frame.verb in ("remove", "gone") and frame.noun and frame.noun.head == "kind" and frame.noun.lead != "on":
@@ -80,7 +82,7 @@ def _sort(talk: Discourse, frame: Frame, kind: str | None) -> _Sorted:
             (found.wanted if not having and _asks_by_describing(frame, token) else found.old).append(token)
         elif token.polarity == "banned":
             found.banned.append(token)
-        elif token.polarity == "old" or (frame.stance == "remark" and (kind or token.lead in ("is", "like"))):
+        elif token.polarity == "old" or (frame.stance == "remark" and (kind or _sets_the_tone(scene, having))):
             found.old.append(token)
         else:
             (held if kind and having == scene.count(kind) > 0 else found.wanted).append(token)
@@ -94,9 +96,15 @@ def _sort(talk: Discourse, frame: Frame, kind: str | None) -> _Sorted:
     return found
 
 
+def _sets_the_tone(scene: Scene, having: int) -> bool:
+    """Whether enough of the room has a look for "it's all so modern" to be a description."""
+    return 3 * having >= scene.count(None)
+
+
 def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind: str) -> list[Token]:
     """Where a look belongs that no object of the kind has. It cannot be the old one, unless it is loosely named."""
-    if scene.has_something_like(kind, token.tag, token.value) and (token.described or token.polarity != "wanted"):
+    is_rejected = token.polarity == "old" or (token.is_denied_outright and token.polarity == "banned")
+    if (token.described or is_rejected) and scene.has_something_like(kind, token.tag, token.value):
         return found.banned if token.polarity == "banned" and not token.described else found.old
     if token.described:
         return found.wanted if _asks_by_describing(frame, token) else found.old if frame.has_content else found.hinted

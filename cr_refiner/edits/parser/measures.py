@@ -3,7 +3,9 @@
 from cr_refiner.edits.parser.tokens import NOTHING, Token, at
 
 _FOOT, _INCH = 0.3048, 0.0254
-_AFTER_INCHES = frozenset({"", "size", "comparative", "bound", "comma", "stop", "and", "or", "in", "filler", "to"})
+_AFTER_INCHES = frozenset(
+    {"", "size", "comparative", "bound", "comma", "stop", "and", "or", "in", "filler", "to", "shade"}
+)
 _MEASURING = frozenset({"number", "numeral", "unit", "area_unit", "fraction"})
 
 
@@ -23,6 +25,12 @@ def read_measures(tokens: list[Token]) -> list[Token]:
             index += 1
             continue
         tag, unit, amount, index = _with_unit(amount, tokens, after)
+        if (
+            tag == "length"
+            and at(tokens, index).words == "."
+            and at(tokens, index + 1).tag in ("size", "shade", "in", "or")
+        ):
+            index += 1  # The stop of "24 in. high".
         words = " ".join(each.words for each in tokens[tokens.index(token, max(0, index - 16)) : index])
         read.append(Token(tag, unit, token.start, tokens[index - 1].end, words, amount))
     _share_units(read)
@@ -83,7 +91,7 @@ def _with_unit(amount: float, tokens: list[Token], index: int) -> tuple[str, str
 
 def _metres_in(tokens: list[Token], index: int) -> float | None:
     unit = at(tokens, index)
-    if unit.words == "in" and at(tokens, index + 1).tag in _AFTER_INCHES:
+    if unit.words == "in" and (at(tokens, index + 1).tag in _AFTER_INCHES or unit.start == tokens[index - 1].end):
         return _INCH
     if unit.words == "in" and at(tokens, index + 1).tag == "dimension":
         return _INCH if tokens[index - 1].amount in range(10, 100) else None

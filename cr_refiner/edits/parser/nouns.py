@@ -7,6 +7,7 @@ from cr_refiner.edits.parser.tokens import (
     DETERMINERS,
     HEADS,
     LOOKS,
+    MOST,
     QUALITIES,
     WISHES,
     Noun,
@@ -78,7 +79,7 @@ def _read_determiners(noun: Noun, tokens: list[Token], index: int) -> int:
             if token.tag != "a" or not noun.determiner:
                 noun.determiner = "no" if noun.determiner == "no" else token.tag
         elif token.tag == "number" and not noun.partitive:
-            noun.number = int(min(token.amount, 1_000_000))
+            noun.number = int(min(token.amount, MOST))
         elif token.tag == "of" and (noun.number is not None or noun.determiner in ("all", "no")):
             noun.partitive = noun.number is not None and not noun.determiner and following.tag in ("the", "my", "it")
         elif token.tag == "more" and following.tag not in QUALITIES - {"color", "material"} | {"praise", "unknown"}:

@@ -35,7 +35,8 @@ def read_places(talk: Discourse, frame: Frame, kind: str, is_new: bool = False) 
 def picking_place(talk: Discourse, frame: Frame, kind: str | None) -> Placement | None:
     """Takes from the frame the place in "remove the chair by the window", which says which chair and moves nothing."""
     noun = frame.noun
-    first, *later = (token for token in frame.tokens if token.tag == "relation")
+    first, *others = (token for token in frame.tokens if token.tag == "relation")
+    later = [token for token in others if token.value in _TO_THE_ROOM or (token.target and token.target.head == "kind")]
     is_whole = first.target is not None or first.value in (*_TO_THE_ROOM, "left", "right")
     if not (noun and kind and noun.definite and is_whole) or first.lead not in ("", "in", "on", "is", "prep"):
         return None
@@ -66,7 +67,7 @@ def _as_stated(talk: Discourse, frame: Frame, token: Token, kind: str) -> Placem
 
 def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | None:
     noun, scene = token.target, talk.scene
-    if noun is None or noun.head in ("it", "one", "being"):
+    if noun is None or noun.head in ("it", "one"):
         named = [
             scene.meanings(each.value)[0]
             for other in talk.frames
@@ -86,7 +87,8 @@ def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | Non
     if name is None or (scene.is_known and not scene.count(name)):
         name = table("kin")["owners"].get(singular(noun.words), name)
     if name is None:
-        return noun.value if noun.head == "thing" and noun.determiner != "my" and frame.stance == "request" else None
+        is_a_fixture = noun.head == "thing" and noun.value not in table("kin")["no_objects"]
+        return noun.value if is_a_fixture and noun.determiner != "my" and frame.stance == "request" else None
     meanings = [each for each in scene.meanings(name, noun.plural) if each != kind] or [name]
     return next((each for each in reversed(talk.recent) if each in meanings), meanings[0])
 

@@ -18,7 +18,7 @@ _TERSE = frozenset({"style", "mood", "more", "degree", "all", "want", "speaker",
 def read_frames(talk: Discourse) -> None:
     for index, frame in enumerate(talk.frames):
         earlier = set(talk.wishes)
-        talk.is_correcting = talk.is_correcting or frame.has("correction")
+        talk.is_correcting = talk.is_correcting or frame.has("correction") or frame.clause.link == "but"
         _read(talk, frame, index)
         read_leftovers(talk, frame, [wish for wish in talk.wishes if wish not in earlier])
         is_soft = _is_a_preference(talk.frames, index)
@@ -86,7 +86,7 @@ def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
         else:
             is_plain = frame.verb in ("make", "swap") or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
             describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
-    elif talk.arrival and not frame.successor:
+    elif talk.arrival and not frame.successor and not frame.has("number"):
         arrivals.add_to_arrival(talk, frame, talk.arrival)
     elif noun and noun.determiner == "another" and not frame.has_content and frame.stance != "remark":
         talk.wish(Add(kind=subject.kind, count=noun.number or 1), Strength.ASKED, subject.kind)
@@ -104,7 +104,15 @@ def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
 
 def _antecedent(talk: Discourse, frame: Frame, index: int) -> Subject | None:
     """The focus, unless the last clause also named something that agrees better with "it" or "they"."""
-    if frame.noun is None or frame.noun.head != "it" or talk.focus is None or talk.arrival:
+    if talk.focus is None:
+        # Named only in passing: "I bang my knees under the desk, it's so low".
+        start = frame.clause.tokens[0].start
+        earlier = (
+            noun for each in talk.frames[max(0, index - 4) : index] for noun in each.clause.nouns if noun.start < start
+        )
+        kinds = [kind for noun in earlier if talk.scene.count(kind := talk.scene.meanings(noun.value, noun.plural)[0])]
+        return Subject(kind=kinds[-1]) if kinds else None
+    if frame.noun is None or frame.noun.head != "it" or talk.arrival:
         return talk.focus
     is_plural = frame.noun.words in ("they", "them")
     named = next(

@@ -68,7 +68,10 @@ class Scene:
     def meanings(self, kind: str, plural: bool = False) -> list[str]:
         """The kinds in the room that "the `kind`" could be, likeliest first; failing any, `kind` itself."""
         if self.count(kind) and kind not in table("kin")["vague"]:
-            return [kind]
+            # The room's one chandelier is simply its pendant lamp, whatever the description calls it.
+            lineage = self.vocabulary.kinds.lineage(kind)
+            is_only_described = len(lineage) > 2 and not self.vocabulary.kinds[kind].labels
+            return [lineage[-2] if is_only_described and self.count(lineage[-2]) == self.count(kind) else kind]
         kin = table("kin")["kin"]
         lineage = self.vocabulary.kinds.lineage(kind)
         for tier in kin.get(kind, ()):
@@ -104,6 +107,17 @@ class Scene:
         """False for what people name in passing: books, the television, the fridge."""
         root = self.vocabulary.kinds.root(kind)
         return self.vocabulary.role(kind) == "furniture" and root not in table("kin")["named_in_passing"]
+
+    def as_labelled(self, kind: str) -> str:
+        """The parent, where the room's data set files both under one label, as "Sideboard / Console Table"."""
+        kinds = self.vocabulary.kinds
+        parent = kinds[kind].parent if kind in kinds else None
+        if parent and any(kind in label.lower().split(" / ") for label in kinds[parent].labels[:1]):
+            uses_its_labels = any(
+                thing.category in kinds[t.kind].labels[:1] for thing, t in self._things if t.kind in kinds
+            )
+            return parent if uses_its_labels else kind
+        return kind
 
     def is_one_to_a_room(self, kind: str) -> bool:
         return self.vocabulary.kinds.root(kind) in table("kin")["one_to_a_room"]

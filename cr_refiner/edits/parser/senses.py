@@ -105,8 +105,11 @@ def _too(tokens: list[Token], index: int) -> str:
 
 def _number(tokens: list[Token], index: int) -> str:
     """Tells "a blue one" and "one in oak" from "just one"."""
-    if tokens[index].words == "2" and at(tokens, index + 1).tag == "size" and not _head_follows(tokens, index):
-        return "too"
+    if at(tokens, index - 1).tag == "label":
+        tokens[index - 1].tag = "filler"
+        return "filler"
+    if tokens[index].words in ("2", "4"):
+        return _text_speak(tokens, index)
     if tokens[index].words not in ("one", "ones"):
         return "number"
     before, following = at(tokens, index - 1), at(tokens, index + 1)
@@ -121,6 +124,23 @@ def _number(tokens: list[Token], index: int) -> str:
         return "one"
     denied = before.tag in ("want", "remove") and any(each.tag == "not" for each in tokens[max(0, index - 3) : index])
     return "one" if denied or before.tag in ("add", "put", "have", "for", "without") else "number"
+
+
+def _text_speak(tokens: list[Token], index: int) -> str:
+    """Reads "swap it 4 a desk", "2 big" and "next 2 the bed"."""
+    before, following = at(tokens, index - 1), at(tokens, index + 1)
+    is_to = tokens[index].words == "2"
+    if is_to and following.tag in ("size", "bulk") and not _head_follows(tokens, index):
+        return "too"
+    swaps = before.tag in ("kind", "it") and any(token.tag == "swap" for token in tokens[max(0, index - 5) : index])
+    is_singular = following.tag == "kind" and not following.plural
+    if (
+        following.tag in ("a", "the", "my", "be", "speaker", "put")
+        or following.words == "go"
+        or (swaps and (is_singular or following.tag in LOOKS))
+    ):
+        return "to" if is_to else "for"
+    return "to" if is_to and before.tag == "relation" and is_singular else "number"
 
 
 def _single(tokens: list[Token], index: int) -> str:
@@ -176,13 +196,15 @@ def _relation(tokens: list[Token], index: int) -> str:
     if following.tag in _AMOUNTS and token.value in ("above", "under") and following.words != "one":
         token.value = "least" if token.value == "above" else "most"
         return "bound"
+    if token.value == "far" and following.tag in LOOKS and not _head_follows(tokens, index):
+        return "except"
     if token.words == "over" and at(tokens, index - 1).tag in ("speaker", "is", "too", "degree"):
         return "dislike" if any(each.tag == "speaker" for each in tokens[max(0, index - 3) : index]) else "relation"
     return "filler" if token.words == "over" and following.tag not in _NOUN_STARTS | LOOKS else "relation"
 
 
 def _by(tokens: list[Token], index: int) -> str:
-    if at(tokens, index + 1).tag in (*_AMOUNTS, "bound", "factor", "a"):
+    if at(tokens, index + 1).tag in (*_AMOUNTS, "bound", "factor", "a", "being", "speaker", "unknown", "abstract"):
         return "by"
     tokens[index].value = "near"
     return "relation"
@@ -226,7 +248,7 @@ def _keep(tokens: list[Token], index: int) -> str:
     following = at(tokens, index + 1)
     goes_on = following.words.endswith("ing") and following.tag not in HEADS | LOOKS | {"the", "praise", "rest"}
     if goes_on:
-        following.tag = "cure" if following.tag == "cure" else "dislike" if following.tag == "dislike" else "unknown"
+        following.tag = following.tag if following.tag in ("cure", "dislike", "want") else "unknown"
     return "filler" if goes_on else "keep"
 
 
@@ -363,6 +385,27 @@ def _is(tokens: list[Token], index: int) -> str:
     return "aspect" if tokens[index].words == "feel" and at(tokens, index - 1).tag in LOOKS | {"mood"} else "is"
 
 
+def _label(tokens: list[Token], index: int) -> str:
+    return "label" if at(tokens, index + 1).tag == "number" else "abstract"
+
+
+def _bulk(tokens: list[Token], index: int) -> str:
+    """Tells "a little desk" from "a little wider"."""
+    is_a_degree = tokens[index].words == "little" and at(tokens, index - 1).tag == "a"
+    if is_a_degree and (not _head_follows(tokens, index) or at(tokens, index + 1).tag == "comparative"):
+        tokens[index - 1].tag = "filler" if not _head_follows(tokens, index) else "a"
+        return "degree"
+    return "bulk"
+
+
+def _direction(tokens: list[Token], index: int) -> str:
+    """A bare "up" or "down" resizes only beside a dimension: "down in height", "up a size"."""
+    if tokens[index].words not in ("up", "down"):
+        return tokens[index].tag
+    is_sized = any(token.tag == "dimension" for token in tokens[max(0, index - 4) : index + 4])
+    return tokens[index].tag if is_sized else "filler"
+
+
 def _different(tokens: list[Token], index: int) -> str:
     return "different" if _head_follows(tokens, index) else "other"
 
@@ -375,5 +418,5 @@ _SENSES: dict[str, Sense] = {
     "possessive": _possessive, "its": _its, "that": _that, "so": _so, "too": _too, "number": _number,
     "single": _single, "side": _side, "shade": _shade, "relation": _relation, "by": _by, "door": _door,
     "stand": _noun_or_verb, "aspect": _aspect, "like": _like, "keep": _keep, "as": _as, "colon": _colon,
-    "plus": _plus, "no": _no, "seats": _seats, "pick": _pick, "being": _being, "is": _is, "make": _do, "not": _not, "can": _modal, "would": _modal, "should": _modal, "feature": _round, "add": _add, "gone": _gone, "but": _but, "different": _different, "was": _was,
+    "plus": _plus, "no": _no, "seats": _seats, "pick": _pick, "bulk": _bulk, "up": _direction, "down": _direction, "label": _label, "being": _being, "is": _is, "make": _do, "not": _not, "can": _modal, "would": _modal, "should": _modal, "feature": _round, "add": _add, "gone": _gone, "but": _but, "different": _different, "was": _was,
 }  # fmt: skip

@@ -8,7 +8,7 @@ from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.tokens import SIZES, Noun, Token, at
-from cr_refiner.edits.parser.wishes import Strength, Wish
+from cr_refiner.edits.parser.wishes import GROWING, Strength, Wish
 
 _CHANGES = {
     "size": ("larger", "smaller"), "width": ("wider", "narrower"), "height": ("taller", "lower"),
@@ -16,7 +16,7 @@ _CHANGES = {
 }  # fmt: skip
 _OPPOSITE = {one: other for pair in _CHANGES.values() for one, other in (pair, pair[::-1])}
 _DIMENSION = {change: dimension for dimension, pair in _CHANGES.items() for change in pair}
-_GROWS = frozenset(pair[0] for pair in _CHANGES.values())
+_GROWS = frozenset(GROWING)
 _DREAD = ("not", "too", "dislike", "no", "is", "gone", "cure", "would", "except", "without")
 _ABOUT = 0.05
 _LONGEST = 1e6
@@ -96,7 +96,8 @@ class SizeReader:
 
     def _change_of_dimension(self, index: int, token: Token) -> tuple[str, Strength] | None:
         frame = self._frame
-        if token.tag == "factor" and not frame.has("size", "dimension") and frame.stance != "request":
+        is_unsized = not frame.has("size", "dimension") and frame.stance != "request"
+        if token.tag == "factor" and (is_unsized or token.polarity != "wanted" or frame.stance in ("remark", "reason")):
             return None
         if frame.has("many") or (token.tag != "factor" and frame.has("number", "comparative")) or _counts(frame):
             return None
@@ -105,6 +106,8 @@ class SizeReader:
             self._used.add(self._tokens.index(named))
         elif named and named.tag == "size":
             named = None
+        if self._subject.kind is None and not (frame.noun and frame.noun.head in ("room", "room_type")):
+            return None
         dimension = _DIMENSION.get(named.value, named.value) if named else "size"
         shrinks = float(token.value) < 1 if token.tag == "factor" else token.tag in ("down", "less")
         if frame.stance in ("remark", "reason"):
@@ -175,7 +178,7 @@ class SizeReader:
     def _limit(self, index: int) -> Iterator[Wish]:
         tokens, frame = self._tokens, self._frame
         token, last = tokens[index], index
-        if token.polarity == "old" and token.lead in ("from", "old", "was"):
+        if token.polarity == "old" and token.lead in ("from", "old", "was") and not self._opens_a_range(index):
             self._dimension(index, index)
             return
         low: float | None
@@ -214,6 +217,17 @@ class SizeReader:
         operation = Limit(subject=self._subject, dimension=dimension, at_least=low, at_most=high)
         yield Wish(operation, strength, self._subject.kind)
 
+    def _opens_a_range(self, index: int) -> bool:
+        """Tells "anywhere from 1.2 to 1.5 m" from "narrowed from 2.2 to 1.5 m"."""
+        token, frame = self._tokens[index], self._frame
+        lengths = (
+            each for side in ("width", "height", "depth") for each in self._scene.lengths(self._subject.kind, side)
+        )
+        is_a_change = frame.has("up", "down", "swap", "comparative", "put") or any(
+            abs(each / token.amount - 1) < 0.03 for each in lengths if token.amount
+        )
+        return token.lead == "from" and at(self._tokens, index + 2).tag == token.tag and not is_a_change
+
     def _side(self, index: int) -> str:
         """Whether a length is the "most" or the "least" allowed, or neither."""
         tokens = self._tokens
@@ -237,7 +251,9 @@ class SizeReader:
             if tokens[i - 1].tag == "or" and token.tag in ("comparative", "more", "less", "relation"):
                 self._used.add(i)
                 return "least" if token.tag == "more" or token.value in _GROWS | {"above"} else "most"
-        if not side and self._frame.has("fit"):
+        if not side and any(
+            each.tag == "fit" or (each.tag == "dimension" and each.words.endswith("est")) for each in tokens
+        ):
             return "most"
         return {"most": "least", "least": "most"}[side] if side and negations else side
 

@@ -6,6 +6,9 @@ from typing import Literal
 Polarity = Literal["wanted", "old", "banned"]
 """Of the values in "from grey to blue, never red": grey is old, blue is wanted and red is banned."""
 
+MOST = 1_000_000
+"""Larger numbers are read as this."""
+
 LOOKS = frozenset({"style", "material", "color", "feature"})
 SIZES = frozenset({"size", "bulk", "comparative"})
 QUALITIES = LOOKS | SIZES | {"mood"}

@@ -23,6 +23,8 @@ from cr_refiner.edits.operations import (
 )
 from cr_refiner.edits.parser.scene import Scene
 
+GROWING = ("larger", "wider", "taller", "deeper", "longer")
+_OVERALL = ("larger", "smaller")
 _FACETS = ("styles", "materials", "colors")
 _CHANGED_BY = {"width": ("wider", "narrower"), "height": ("taller", "lower"), "depth": ("deeper", "shallower")}
 
@@ -78,14 +80,16 @@ def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
 
 def _doubt(wish: Wish) -> int:
     order = (Limit, Move, Resize, Count, SetLooks, Add, Replace, Avoid, Remove)
-    return order.index(type(wish.operation)) if type(wish.operation) in order else len(order) + (not wish.operation)
+    if (wish.kind is None and not isinstance(wish.operation, SetLooks)) or type(wish.operation) not in order:
+        return len(order) + (not wish.operation)
+    return order.index(type(wish.operation)) + (wish.kind is None) * 2
 
 
 def _yields(wish: Wish, other: Wish) -> bool:
     """Whether `other`, which is about the same object, makes `wish` idle."""
     mine, theirs = wish.operation, other.operation
     if mine is None or theirs is None:
-        return mine is None and theirs is not None and wish.strength < other.strength and wish.kind is not None
+        return mine is None and theirs is not None and wish.strength <= other.strength and wish.kind is not None
     if isinstance(theirs, Keep):
         return isinstance(mine, Remove) and wish.strength < Strength.ASKED
     if theirs.soft and not mine.soft:
@@ -98,6 +102,14 @@ def _yields(wish: Wish, other: Wish) -> bool:
         return True
     if isinstance(mine, Keep):
         return not (mine.exact and isinstance(theirs, Move | Count | Add))
+    if isinstance(mine, Resize) and isinstance(theirs, Resize) and (mine.to in _OVERALL) != (theirs.to in _OVERALL):
+        # "Too tall, so a smaller one" is about height.
+        overall, exact = (wish, other) if mine.to in _OVERALL else (other, wish)
+        is_same_way = (mine.to in GROWING) == (theirs.to in GROWING)
+        if is_same_way and min(overall.strength, exact.strength) == Strength.IMPLIED:
+            exact.strength = max(exact.strength, overall.strength)
+            overall.strength = Strength.IMPLIED
+            return wish is overall
     if wish.strength < other.strength:
         return _is_cured_by(wish, theirs)
     if isinstance(mine, Remove):
@@ -110,12 +122,6 @@ def _yields(wish: Wish, other: Wish) -> bool:
         return True
     if isinstance(mine, Resize) and isinstance(theirs, Limit):
         return mine.to in ("larger", "smaller", *_CHANGED_BY[theirs.dimension])
-    if isinstance(mine, Resize) and isinstance(theirs, Resize):
-        return (
-            mine.to in ("larger", "smaller")
-            and theirs.to not in ("larger", "smaller")
-            and wish.strength < Strength.ASKED
-        )
     if isinstance(mine, Add | Count) and isinstance(theirs, Count):
         return theirs.at_least == theirs.at_most and not (isinstance(mine, Count) and mine.at_least == mine.at_most)
     return isinstance(mine, Resize) and isinstance(theirs, Replace | Count | Seats) and wish.strength < Strength.ASKED
