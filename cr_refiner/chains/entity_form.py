@@ -15,6 +15,8 @@ from cr_refiner.rooms.vocabulary import Tree, Vocabulary
 from cr_refiner.rooms.words import words_of
 from cr_refiner.scoring.paper.entity import Axis, Direction, QueryEntity, entity_of
 
+_SIZE_WORDS = frozenset({*get_args(Change), "bigger", "longer", "shorter", "slimmer", "higher"})
+
 
 class EntityForm(Form, title="entity"):
     wanted: str = ""
@@ -24,7 +26,7 @@ class EntityForm(Form, title="entity"):
     spatial: Direction | None = None
     axis: Axis
 
-    def to_entity(self, reference: Room | None, vocabulary: Vocabulary) -> QueryEntity:
+    def to_entity(self, text: str, reference: Room | None, vocabulary: Vocabulary) -> QueryEntity:
         """With canonical names."""
         entity = QueryEntity(
             category=_name(self.category, vocabulary.kinds),
@@ -34,7 +36,7 @@ class EntityForm(Form, title="entity"):
             axis=self.axis,
         )
         if self.wanted:
-            entity = _as_summarised(entity, self.wanted, reference, vocabulary)
+            entity = _Summary(self.wanted, text, reference, vocabulary).corrected(entity)
         # The built-in reading takes "the bed" for the reference's own kind of bed, and so must a model's.
         subject = Edit(operations=(SetLooks(subject=Subject(kind=entity.category), looks=Looks()),))
         return entity.model_copy(update={"category": entity_of(subject, reference, vocabulary).category})
@@ -44,26 +46,50 @@ def _name(label: str | None, tree: Tree) -> str | None:
     return tree.resolve(label) if label and words_of(label) not in ((), ("null",), ("none",)) else None
 
 
-def _as_summarised(entity: QueryEntity, summary: str, reference: Room | None, vocabulary: Vocabulary) -> QueryEntity:
-    words = words_of(summary)
-    named: dict[str, list[str]] = {}
-    for mention in mentions(summary, vocabulary):
-        named.setdefault(mention.facet, []).append(mention.name)
-    # Where the vocabulary lacks the category, the summary's first kind is only its anchor.
-    kind = named["kind"][0] if "kind" in named and entity.category in vocabulary.kinds else entity.category
-    tags = (trait_reader(vocabulary)(thing).tags for thing in (reference.objects if reference else ()))
-    present = next((each for each in tags if f"kind:{kind}" in each), frozenset())
-    resized = not {*get_args(Change), "bigger"}.isdisjoint(words)
+class _Summary:
+    def __init__(self, summary: str, text: str, reference: Room | None, vocabulary: Vocabulary) -> None:
+        self._words = words_of(summary)
+        self._names: dict[str, list[str]] = {}
+        for mention in mentions(summary, vocabulary):
+            self._names.setdefault(mention.facet, []).append(mention.name)
+        self._kinds = vocabulary.kinds
+        self._kinds_in_text = [each.name for each in mentions(text, vocabulary) if each.facet == "kind"]
+        self._objects = [trait_reader(vocabulary)(thing).tags for thing in (reference.objects if reference else ())]
 
-    def look(facet: str, given: str | None) -> str | None:
-        wanted = named.get(facet, [])
-        name = wanted[0] if wanted and given not in wanted else given
-        only_describes = f"{facet}:{name}" in present and (resized or not wanted)
-        return None if only_describes else name
+    def corrected(self, entity: QueryEntity) -> QueryEntity:
+        kind = self._kind(entity)
+        has_anchor = any(each != kind for each in self._names.get("kind", ()))
+        spatial = next((each for each in get_args(Direction) if each in self._words), None)
+        spatial = spatial or (entity.spatial if has_anchor else None)
+        resized = not _SIZE_WORDS.isdisjoint(self._words)
+        swapped = not (spatial or self._tags(kind)) and any(map(self._tags, self._kinds_in_text))
+        style = self._look("style", entity.style, kind, resized)
+        material = self._look("material", entity.material, kind, resized)
+        touched: dict[Axis, object] = {"STY": style, "MAT": material, "SPA": spatial, "GEO": resized or swapped}
+        axes = [axis for axis, value in touched.items() if value]
+        axis = "CMP" if len(axes) > 1 else axes[0] if axes else "GEO" if set(self._names) == {"kind"} else entity.axis
+        return QueryEntity(category=kind, style=style, material=material, spatial=spatial, axis=axis)
 
-    style, material = look("style", entity.style), look("material", entity.material)
-    spatial = next((each for each in get_args(Direction) if each in words), entity.spatial)
-    touched: dict[Axis, object] = {"STY": style, "MAT": material, "SPA": spatial, "GEO": resized}
-    axes = [axis for axis, value in touched.items() if value] or ["GEO" if set(named) == {"kind"} else entity.axis]
-    axis = axes[0] if len(axes) == 1 else "CMP"
-    return QueryEntity(category=kind, style=style, material=material, spatial=spatial, axis=axis)
+    def _kind(self, entity: QueryEntity) -> str | None:
+        summarised = self._names.get("kind", [])
+        # Where the vocabulary lacks the category, the summary's first kind is only its anchor.
+        if not summarised or entity.category not in self._kinds:
+            return entity.category
+        named = [each for each in (summarised[0], entity.category) if each and self._is_in_text(each)]
+        # A new kind may be implied ("something to sleep on"), but what moves is named.
+        moved = [each for each in self._kinds_in_text if entity.spatial and summarised[1:] and each not in summarised]
+        return (named + moved + summarised)[0]
+
+    def _is_in_text(self, kind: str) -> bool:
+        return any(self._kinds.is_a(kind, each) or self._kinds.is_a(each, kind) for each in self._kinds_in_text)
+
+    def _look(self, facet: str, given: str | None, kind: str | None, resized: bool) -> str | None:
+        """A look that the object has already only describes it: "a smaller wooden table"."""
+        present = self._tags(kind)
+        wanted = sorted(self._names.get(facet, []), key=lambda name: (f"{facet}:{name}" in present, name != given))
+        name = wanted[0] if wanted else given
+        return None if f"{facet}:{name}" in present and (resized or not wanted) else name
+
+    def _tags(self, kind: str | None) -> frozenset[str]:
+        """Those of the reference's first object of this kind."""
+        return next((tags for tags in self._objects if f"kind:{kind}" in tags), frozenset())

@@ -39,7 +39,7 @@ class EntityReader:
     ) -> Question[QueryEntity]:
         names = vocabulary or default_vocabulary()
         messages = self._prompt.messages(**reading_values(check_edit_text(text), reference, names))
-        return Question(messages, EntityForm, lambda form: form.to_entity(reference, names))
+        return Question(messages, EntityForm, lambda form: form.to_entity(text, reference, names))
 
     def read(
         self,

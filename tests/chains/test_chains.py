@@ -81,6 +81,14 @@ def test_bad_requests_are_refused_before_any_call(server):
             QueryEntity(category="coffee table", axis="GEO"),
         ),
         (
+            {"wanted": "oak bench", "category": "bench", "spatial": "left", "axis": "MAT"},
+            QueryEntity(category="bench", material="oak", axis="CMP"),
+        ),
+        (
+            {"wanted": "desk away from the sofa", "category": "bed", "spatial": "far", "axis": "GEO"},
+            QueryEntity(category="coffee table", spatial="far", axis="SPA"),
+        ),
+        (
             {"wanted": "theremin near the sofa", "category": "theremin", "axis": "SPA"},
             QueryEntity(category="theremin", spatial="near", axis="SPA"),
         ),

@@ -134,31 +134,31 @@ class _Setup:
 
 
 def _run(trial: "Trial", max_calls: int, only_estimate: bool, as_json: bool) -> "Summary":
-    import msgspec
     from rich.console import Console
-    from rich.progress import Progress
 
+    from cr_refiner.apps.terminal import print_aside, print_json, progress_bar
     from cr_refiner.evaluation.prompting.report import report
     from cr_refiner.evaluation.prompting.summary import summarise
 
     forecast = trial.forecast()
     words = f"{forecast.calls:,} calls to make, about {forecast.input_tokens:,} tokens in; {forecast.cached:,} cached."
     if only_estimate:
-        echo(msgspec.json.encode(forecast) if as_json else words)
+        if as_json:
+            print_json(forecast)
+        else:
+            echo(words)
         raise Exit
     if trial.variants:
-        echo(words, err=True)
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
-        bar = progress.add_task("Asking", total=len(trial.cases) * len(trial.variants))
-        summary = summarise(trial, trial.run(max_calls, lambda: progress.advance(bar)))
+        print_aside(words)
+    with progress_bar("Asking") as on_progress:
+        summary = summarise(trial, trial.run(max_calls, on_progress))
     if failures := [failure for row in summary.rows for failure in row.unanswered]:
         raise CRRefinerError(
             f"{len(failures):,} questions got no answer, because {failures[0]}; "
             "the other replies are cached, so the same command resumes"
         )
     if as_json:
-        echo(msgspec.json.encode(summary))
+        print_json(summary)
     else:
         for part in report(summary):
             Console(highlight=False).print(part)

@@ -75,7 +75,7 @@ class Trial:
             len(new), len(asked) - len(new), round(sum(len(text) for _, text in new) / _CHARACTERS_PER_TOKEN)
         )
 
-    def run(self, max_calls: int, on_case: Callable[[], object] = lambda: None) -> list[Row]:
+    def run(self, max_calls: int, on_progress: Callable[[int, int], None] = lambda done, total: None) -> list[Row]:
         """The built-in parser's row, then each variant's. Every reply is stored as it comes, so a run resumes."""
         if (calls := self.forecast().calls) > max_calls:
             raise InputError(
@@ -88,7 +88,7 @@ class Trial:
             replies = []
             for its_questions in questions:
                 replies.append(list(islice(coming, len(its_questions))))
-                on_case()
+                on_progress((len(rows) - 1) * len(self.cases) + len(replies), len(self.variants) * len(self.cases))
             rows.append(Row(variant.label, list(map(self._mark, self.cases, replies)), list(chain(*replies))))
         return rows
 
