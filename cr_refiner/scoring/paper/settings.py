@@ -35,7 +35,7 @@ class PaperSettings(BaseModel):
     """How the additive solver gathers a room's costs."""
     unlabelled_style: Annotated[float, Field(ge=0, le=1)] = 1.0
     """The style indicator of an object with no style, in a room whose styles all differ from the query's."""
-    size_bonus: Weight = 1.0
+    size_bonus: Weight = 0.5
     size_penalty: Weight = 0.25
     direction_bonus: Weight = 1.0
     size_words: Literal["most_then_last", "most_then_first", "most_or_none", "last"] = "most_then_last"
