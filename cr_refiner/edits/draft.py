@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cr_refiner.edits.operations import Placement, Subject
-from cr_refiner.edits.phrasing import counted, looks_phrase, subject_phrase
+from cr_refiner.edits.phrasing import being, counted, looks_phrase, subject_phrase
 from cr_refiner.edits.requirements import Requirement, Selector, Shown, canonical, having, kind_selector, look_clauses
 from cr_refiner.rooms.geometry import axes
 from cr_refiner.rooms.room import Room, RoomObject
@@ -61,6 +61,7 @@ class Draft:
         self.notes: list[str] = []
         self.unresolved: list[str] = []
         self.operation, self.soft = 0, False
+        self.room_type: str | None = None
         self.several: set[int] = set()
         """The operations whose subject was more than one object."""
 
@@ -146,12 +147,12 @@ class Draft:
         """That the chosen are in `state`: every one of their kind, or as many as were picked."""
         about = {"kind": chosen.kind, "shown": tuple(shown), "was": was}
         if not chosen.others:
-            text = f"{'every' if len(chosen.pieces) > 1 else 'the'} {chosen.name} is {state}"
+            text = f"{'every' if len(chosen.pieces) > 1 else 'the'} {chosen.name} {being(state)}"
             return Requirement(text, self.operation, selector, 1.0, among=kind_selector(chosen.kind), **about)  # type: ignore[arg-type]
         count = len(chosen.pieces)
         if not selector.measure and not selector.relation:
             count += len(self.fitting(selector, chosen.others))
-        text = f"at least {counted(count, chosen.name)} {'is' if count == 1 else 'are'} {state}"
+        text = f"at least {counted(count, chosen.name)} {being(state, count > 1)}"
         return Requirement(text, self.operation, selector, count, **about)  # type: ignore[arg-type]
 
     def _cannot_tell(self, subject: Subject, pieces: list[Piece]) -> list[Piece]:

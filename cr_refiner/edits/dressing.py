@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from cr_refiner.edits.draft import Chosen, Draft, Piece, label_of
 from cr_refiner.edits.operations import Avoid, Looks, MatchLooks, SetLooks, SetMood
-from cr_refiner.edits.phrasing import looks_phrase
+from cr_refiner.edits.phrasing import being, looks_phrase
 from cr_refiner.edits.requirements import (
     Requirement,
     Selector,
@@ -36,7 +36,7 @@ def give_looks(draft: Draft, chosen: Chosen, looks: Looks) -> None:
         for facet, clauses in exact.items():
             among = _whole_room(facet)
             name = looks_phrase(Looks(**{_field(facet): getattr(looks, _field(facet))}))
-            text = f"three quarters of the furniture is {name}"
+            text = f"three quarters of the furniture {being(name)}"
             selector = having(among, {facet: clauses})
             strict = Requirement(text, draft.operation, selector, WHOLE_ROOM_SHARE, among=among, shown=(facet,))
             family = having(among, {facet: loose.get(facet, [])})
@@ -56,10 +56,11 @@ def avoid(draft: Draft, operation: Avoid) -> None:
     kind, banned, name = kind_selector(chosen.kind), any_of(clauses), looks_phrase(operation.looks, " or ")
     if chosen.kind is None:
         selector = Selector((banned,), frozenset({"role:opening"}))
-        draft.require(Requirement(f"nothing is {name}", draft.operation, selector, at_most=0, shown=tuple(clauses)))
+        draft.require(Requirement(f"nothing {being(name)}", draft.operation, selector, at_most=0, shown=tuple(clauses)))
     else:
         was = _looks_now(chosen.pieces, clauses)
-        draft.require(draft.of_each(chosen, lacking(kind, clauses), f"anything but {name}", list(clauses), was))
+        state = name.replace("with", "without", 1) if name.startswith("with ") else f"anything but {name}"
+        draft.require(draft.of_each(chosen, lacking(kind, clauses), state, list(clauses), was))
     for piece in chosen.pieces:
         if draft.soft:
             piece.wish = lacking(Selector(), clauses)

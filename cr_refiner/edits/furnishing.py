@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from cr_refiner.edits.draft import MOST_PUT_IN, Chosen, Draft
 from cr_refiner.edits.dressing import dress, give_looks
 from cr_refiner.edits.operations import Add, Count, Keep, Looks, Placement, Remove, Replace, Subject
-from cr_refiner.edits.phrasing import between, counted, looks_phrase, place_phrase
+from cr_refiner.edits.phrasing import counted, looks_phrase, number_phrase, place_phrase, some
 from cr_refiner.edits.placing import placed, require_either_side, set_down
 from cr_refiner.edits.requirements import Requirement, Selector, having, kind_selector, look_clauses
-from cr_refiner.rooms.words import plural, with_article
+from cr_refiner.rooms.words import with_article
 
 _KEPT_EMPHASIS, _SWAPPED_EMPHASIS = 3.0, 2.0
 
@@ -58,12 +58,7 @@ def count(draft: Draft, operation: Count) -> None:
     high = math.inf if operation.at_most is None else operation.at_most
     kind = subject.kind and draft.kind(subject.kind)
     selector = having(kind_selector(kind), look_clauses(subject.looks, draft.vocabulary))
-    name = f"{looks_phrase(subject.looks)} {kind or 'piece of furniture'}".strip()
-    number = between(low, operation.at_most, "{}")
-    text = (
-        f"no {name}" if high == 0 else f"{number} {name if (low if high == math.inf else high) == 1 else plural(name)}"
-    )
-    draft.require_number(text, kind, selector, low, high)
+    draft.require_number(number_phrase(subject, low, operation.at_most), kind, selector, low, high)
     pieces = draft.fitting(selector)
     if len(pieces) > high:
         draft.take_out(draft.any_of(pieces, len(pieces) - int(high)))
@@ -122,17 +117,17 @@ def _require_gone(draft: Draft, chosen: Chosen, subject: Subject, kind: Selector
         draft.require_number(f"no {name}", chosen.kind, kind, 0, 0)
     picked = having(kind, look_clauses(subject.looks, draft.vocabulary))
     if left and subject.looks and not draft.fitting(picked, chosen.others):
-        draft.require_number(f"no {looks_phrase(subject.looks)} {chosen.name}", chosen.kind, picked, 0, 0)
+        draft.require_number(f"no {looks_phrase(subject.looks, name=chosen.name)}", chosen.kind, picked, 0, 0)
 
 
 def _require_more(draft: Draft, kind: str, more: int, looks: Looks, place: Placement | None) -> None:
     everyone, clauses = kind_selector(kind), look_clauses(looks, draft.vocabulary)
     had = len(draft.of_kind(kind))
     if had or not (looks or place):
-        draft.require_number(_at_least(had + more, kind), kind, everyone, had + more)
+        draft.require_number(_at_least(had + more, kind, Looks()), kind, everyone, had + more)
     if not looks and not place:
         return
-    dressed, name = having(everyone, clauses), f"{looks_phrase(looks)} {kind}".strip()
+    dressed = having(everyone, clauses)
     if place and place.relation == "either_side":
         require_either_side(draft, Chosen(kind, [], []), dressed, place)
         return
@@ -141,10 +136,10 @@ def _require_more(draft: Draft, kind: str, more: int, looks: Looks, place: Place
         dressed, loose = placed(draft, dressed, place), placed(draft, loose, place)
     else:
         more += len(draft.fitting(dressed))
-    text = _at_least(more, name) + (f" {place_phrase(place)}" if place else "")
+    text = _at_least(more, kind, looks) + (f" {place_phrase(place)}" if place else "")
     strict = Requirement(text, draft.operation, dressed, more, kind=kind, shown=(*clauses, *(["place"] * bool(place))))  # type: ignore[arg-type]
     draft.require(strict if loose == dressed else replace(strict, fallback=replace(strict, selector=loose)))
 
 
-def _at_least(number: int, name: str) -> str:
-    return with_article(name) if number == 1 else f"at least {counted(number, name)}"
+def _at_least(number: int, kind: str, looks: Looks) -> str:
+    return ("" if number == 1 else "at least ") + some(number, kind, looks)

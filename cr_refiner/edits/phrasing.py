@@ -11,13 +11,30 @@ _RELATIONS = {
     "against_wall": "against a wall", "corner": "in a corner", "centre": "in the middle of the room",
 }  # fmt: skip
 _MEASURED = {"width": "wide", "height": "high", "depth": "deep"}
+_FITTINGS = {
+    "storage": "storage",
+    **{
+        word: plural(word)
+        for word in ("drawer", "door", "shelf", "arm", "armrest", "leg", "wheel", "caster", "cushion")
+    },
+    **{word: with_article(word) for word in ("headboard", "footboard", "canopy", "mirror", "backrest")},
+}
 _ASPECTS = {"style": "style", "material": "material", "color": "colour"}
 
 
-def looks_phrase(looks: Looks, joiner: str = " ") -> str:
-    """Gives "round blue or green velvet"."""
+def looks_phrase(looks: Looks, joiner: str = " ", name: str = "") -> str:
+    """Gives "round blue or green velvet", or with a name "white nightstand with drawers"."""
     either = (" or ".join(names) for names in (looks.colors, looks.styles, looks.materials) if names)
-    return joiner.join((*looks.features, *either))
+    adjectives = joiner.join((*(each for each in looks.features if each not in _FITTINGS), *either))
+    fittings = " and ".join(_FITTINGS[each] for each in looks.features if each in _FITTINGS)
+    return " ".join(filter(None, (adjectives, name, fittings and f"with {fittings}")))
+
+
+def being(state: str, several: bool = False) -> str:
+    """Gives "is marble", "have drawers"."""
+    if state.startswith("with "):
+        return f"{'have' if several else 'has'} {state.removeprefix('with ')}"
+    return f"{'are' if several else 'is'} {state}"
 
 
 def place_phrase(place: Placement) -> str:
@@ -31,8 +48,9 @@ def counted(count: float, name: str) -> str:
 
 def some(count: int | None, kind: str, looks: Looks) -> str:
     """Gives "a wooden desk", "2 desks"."""
-    name = f"{looks_phrase(looks)} {kind}".strip()
-    return with_article(name) if count in (None, 1) else counted(count or 0, name)
+    if count is None or count == 1:
+        return with_article(looks_phrase(looks, name=kind))
+    return f"{count} {looks_phrase(looks, name=plural(kind))}"
 
 
 def between(at_least: float | None, at_most: float | None, unit: str) -> str:
@@ -41,6 +59,14 @@ def between(at_least: float | None, at_most: float | None, unit: str) -> str:
         low, high = unit.format(at_least), unit.format(at_most)
         return f"exactly {low}" if low == high else f"between {low} and {high}"
     return f"at least {unit.format(at_least or 0)}" if at_most is None else f"at most {unit.format(at_most)}"
+
+
+def number_phrase(subject: Subject, at_least: int, at_most: int | None) -> str:
+    """Gives "exactly 6 dining chairs"."""
+    kind = subject.kind or "piece of furniture"
+    one = (at_least if at_most is None else at_most) <= 1
+    name = looks_phrase(subject.looks, name=kind if one else plural(kind))
+    return f"no {name}" if at_most == 0 else f"{between(at_least, at_most, '{}')} {name}"
 
 
 def limit_phrase(limit: ops.Limit) -> str:
@@ -59,7 +85,7 @@ def subject_phrase(subject: Subject, several: bool = False) -> str:
     if subject.kind is None:
         return "the whole room"
     name = plural(subject.kind) if several or subject.count else subject.kind
-    words = (subject.count and f"{subject.count} of", "the", subject.pick, looks_phrase(subject.looks), name)
+    words = (subject.count and f"{subject.count} of", "the", subject.pick, looks_phrase(subject.looks, name=name))
     return " ".join(word for word in (*words, subject.place and place_phrase(subject.place)) if word)
 
 
@@ -73,9 +99,12 @@ def read_back(operation: Operation, several: bool = False) -> str:
 def _instruction(operation: Operation, it: str) -> str:
     match operation:
         case ops.SetLooks(looks=looks):
-            return f"make {it} {looks_phrase(looks, ', ')}"
+            state = looks_phrase(looks, ", ")
+            return f"give {it} {state.removeprefix('with ')}" if state.startswith("with ") else f"make {it} {state}"
         case ops.Avoid(subject=subject, looks=looks):
             banned = looks_phrase(looks, " or ")
+            if banned.startswith("with "):
+                return f"have {it} without {banned.removeprefix('with ')}"
             return f"make {it} anything but {banned}" if subject.kind else f"nothing {banned} anywhere"
         case ops.MatchLooks(source=source, aspects=aspects):
             how = " and ".join(_ASPECTS[aspect] for aspect in aspects)
@@ -94,9 +123,7 @@ def _instruction(operation: Operation, it: str) -> str:
         case ops.Remove():
             return f"remove {it}"
         case ops.Count(subject=subject, at_least=at_least, at_most=at_most):
-            name = f"{looks_phrase(subject.looks)} {subject.kind or 'piece of furniture'}".strip()
-            one = (at_least if at_most is None else at_most) == 1
-            return f"have {between(at_least, at_most, '{}')} {name if one else plural(name)}"
+            return f"have {number_phrase(subject, at_least, at_most)}"
         case ops.Move(place=place):
             return f"have {it} {place_phrase(place)}"
         case ops.Keep(exact=exact):

@@ -98,7 +98,9 @@ def _resized(old: float, operation: Resize, sign: int, axes: int, ratio: float) 
 
 
 def _resize_room(draft: Draft, operation: Resize, measure: Length, sign: int) -> None:
-    if measure == "footprint" and draft.reference and (area := floor_area(draft.reference)):
+    usual = (term.size for term in draft.vocabulary.room_types.nearest(draft.room_type or "") if term.size)
+    area = floor_area(draft.reference) if draft.reference else measured(next(usual, None), "footprint")
+    if measure == "footprint" and area:
         bar = _resized(area, operation, sign, 1, CLEARLY)
         _require_area(draft, resize_phrase(operation), *((bar, math.inf) if sign > 0 else (0.0, bar)))
     else:

@@ -48,11 +48,14 @@ def apply_edit(edit: Edit, reference: Room | None, vocabulary: Vocabulary | None
     draft = Draft(reference, vocabulary)
     own_type = vocabulary.room_type(reference.type) if reference else None
     room_type, named_by = own_type and vocabulary.room_types.root(own_type), None
+    for index, operation in enumerate(edit.operations):
+        if isinstance(operation, SetRoomType):
+            room_type, named_by = operation.room_type and canonical(vocabulary.room_types, operation.room_type), index
+    draft.room_type = room_type
     # What is kept is what the other operations leave, wherever the sentence says so.
     for index, operation in sorted(enumerate(edit.operations), key=lambda each: isinstance(each[1], Keep)):
         draft.operation, draft.soft = index, operation.soft
         if isinstance(operation, SetRoomType):
-            room_type, named_by = operation.room_type and canonical(vocabulary.room_types, operation.room_type), index
             continue
         before = [(requirement, _number_fitting(draft, requirement)) for requirement in draft.requirements]
         _APPLY[operation.op](draft, operation)

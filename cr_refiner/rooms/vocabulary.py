@@ -27,7 +27,7 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     role: Role | None = None
     """Of a root kind. Accessories and openings weigh little in resemblance."""
     size: tuple[float, float, float] | None = None
-    """Of a kind: its usual width, height and depth."""
+    """Of a kind or a room type: its usual width, height and depth."""
     widths: dict[str, float] = {}
     """Of a kind: the least width of each size class, for objects whose label gives none."""
     hex: str | None = None

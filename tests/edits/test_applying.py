@@ -265,3 +265,18 @@ def test_of_the_beds_labelled_single_a_narrow_one_comes_first():
 
 def test_removing_what_no_room_could_hold_matches_nothing():
     assert [meets([BED], ops.Remove(subject=the(kind))) for kind in ("piano", "dog")] == [True, False]
+
+
+def test_a_fitting_is_read_back_as_something_that_a_piece_has():
+    target = apply_edit(edit(ops.SetLooks(subject=the("nightstand"), looks=Looks(features=("drawer",)))), bedroom())
+    assert (target.reading[0], target.requirements[0].text) == (
+        "give the nightstands drawers",
+        "every nightstand has drawers",
+    )
+
+
+def test_with_no_reference_a_small_room_is_small_for_its_type():
+    rooms = [bedroom("20 m²"), bedroom("9 m²", outline=((0, 0), (3, 0), (3, 3), (0, 3)))]
+    assert [
+        i for i, _, _ in rerank(rooms, edit(ops.Resize(to="smaller"), ops.SetRoomType(room_type="bedroom")), None)
+    ] == [1]
