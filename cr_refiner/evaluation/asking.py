@@ -1,5 +1,6 @@
 """Asking a model about many queries at once."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +19,7 @@ Progress = Callable[[str, int, int], None]
 """Is told the step's name, and how much of how much is done."""
 
 MOST_FAILURES = 0.2
+_log = logging.getLogger(__name__)
 
 
 class ModelFailedError(CRRefinerError):
@@ -37,14 +39,17 @@ def tracked(items: Iterable[T], step: str, total: int, on_progress: Progress) ->
 
 
 def ask_many(caller: ModelCaller, questions: Sequence[Question[T]], step: str, on_progress: Progress) -> list[T | None]:
-    """None for each of the few that failed."""
+    """None for each of the few that failed. A question that was never put, as past a cap, stops the run."""
     replies = tracked(caller.ask_each(questions), step, len(questions), on_progress)
-    failures = [reply.failure for reply in replies if reply.failure]
-    if len(failures) > MOST_FAILURES * len(replies):
-        raise ModelFailedError(
-            f"{step}: {len(failures):,} of {len(replies):,} calls to {caller.name} came to nothing, the first because "
-            f"{failures[0]}; the other replies are cached, so the same command resumes"
+    if failed := [reply for reply in replies if reply.failure]:
+        unasked = [reply for reply in failed if not reply.usage.calls]
+        account = (
+            f"{step}: {len(failed):,} of {len(replies):,} questions to {caller.name} got no usable answer, "
+            f"for one because {(unasked or failed)[0].failure}"
         )
+        if unasked or len(failed) > MOST_FAILURES * len(replies):
+            raise ModelFailedError(f"{account}; the answers so far are cached, so the same command resumes")
+        _log.warning("%s.", account)
     return [reply.value for reply in replies]
 
 

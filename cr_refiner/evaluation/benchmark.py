@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from cr_refiner.errors import InputError
+from cr_refiner.errors import InputError, LibraryError
 from cr_refiner.evaluation.intervals import Estimate
 from cr_refiner.evaluation.queries import FRAMES, SPLITS, Frame, Query, Split
 from cr_refiner.library.library import RoomLibrary
@@ -84,14 +84,17 @@ class Benchmark:
         if library is None:
             if manifest.index is None:
                 raise InputError(f"{path} was built from a library in memory; name that library to open it")
-            library = RoomLibrary.open(path / manifest.index)
+            try:
+                library = RoomLibrary.open((path / manifest.index).resolve())
+            except LibraryError as error:
+                raise LibraryError(f"{path} needs its library; if that has moved, pass --index ({error})") from None
         if library_digest(library) != manifest.library:
             raise InputError(
                 f"{path} was built from other rooms than this library holds now, so its ground truth does not apply; "
                 "name the original index, or build the benchmark again"
             )
         lines = enumerate(_read(path / QUERIES).splitlines(), start=1)
-        queries = tuple(_decode(line, Query, f"{path / QUERIES}, line {n}") for n, line in lines if line.strip())
+        queries = tuple(decoded(line, Query, f"{path / QUERIES}, line {n}") for n, line in lines if line.strip())
         _check(queries, library, path / QUERIES)
         return Benchmark(manifest, queries, library)
 
@@ -150,9 +153,9 @@ def read_manifest(path: Path) -> Manifest:
     if not (file := path / MANIFEST).is_file():
         raise InputError(f"{path} holds no finished benchmark; make one with `cr-refiner benchmark build --out {path}`")
     data = _read(file)
-    if (version := _decode(data, _Versioned, file).version) > FORMAT_VERSION:
+    if (version := decoded(data, _Versioned, file).version) > FORMAT_VERSION:
         raise InputError(f"{file} is in format {version}, and this cr-refiner reads {FORMAT_VERSION}; upgrade it")
-    return _decode(data, Manifest, file)
+    return decoded(data, Manifest, file)
 
 
 def library_digest(library: RoomLibrary) -> str:
@@ -178,11 +181,11 @@ def _read(file: Path) -> bytes:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
 
 
-def _decode(data: bytes, form: type[T], place: object) -> T:
+def decoded(data: bytes, form: type[T], place: object) -> T:
     try:
         return msgspec.json.decode(data, type=form)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{place}: {error}; mend it, or build the benchmark again") from None
+        raise InputError(f"{place}: {error}; mend it, or remove it and build again") from None
 
 
 def _check(queries: tuple[Query, ...], library: RoomLibrary, file: Path) -> None:

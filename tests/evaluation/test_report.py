@@ -43,7 +43,7 @@ def test_reranking_cannot_beat_the_recall_of_its_pool(report):
 
 def test_a_sentence_stays_text_in_a_page_that_loads_nothing(stored):
     queries = (replace(q, sentences={q.register: f"{q.text} <script>alert(1)</script>"}) for q in stored.queries)
-    page = run_benchmark(Benchmark(stored.manifest, tuple(queries), stored.library), limit=6).to_html()
+    page = run_benchmark(Benchmark(stored.manifest, tuple(queries), stored.library), limit=6, tune=False).to_html()
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert set(re.findall(r'(?:src|href)="(.{10})', page)) == {"data:image"}
@@ -54,7 +54,7 @@ def test_a_stored_benchmark_cannot_choose_a_download(stored):
     foreign = Benchmark(replace(stored.manifest, embeddings="someone/model"), stored.queries, stored.library)
     with pytest.raises(InputError, match="name them"):
         run_benchmark(foreign)
-    assert run_benchmark(foreign, embeddings=WordEmbeddings(), limit=3).embeddings == "words"
+    assert run_benchmark(foreign, embeddings=WordEmbeddings(), limit=3, tune=False).embeddings == "words"
 
 
 def test_two_commands_take_an_index_to_a_report(demo_library, tmp_path):
@@ -68,4 +68,4 @@ def test_two_commands_take_an_index_to_a_report(demo_library, tmp_path):
     assert json.loads(ran.stdout) == json.loads((folder / "report/report.json").read_text())
     assert json.loads(ran.stdout)["tables"]["world"]["2"]["rows"][1]["paper"]["R@1"] == 0.192
     assert "not run: needs a model" in (folder / "report/report.html").read_text()
-    assert (folder / "report/runs/test.anchor.corpus.ours.run").read_text().split()[1] == "Q0"
+    assert (folder / "report/runs/test.corpus.ours.run").read_text().split()[1] == "Q0"

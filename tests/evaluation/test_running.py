@@ -63,6 +63,12 @@ def test_tuning_is_blind_to_the_test_split(stored, report):
     assert other.results["world"].trials == report.results["world"].trials != []
 
 
+def test_a_setting_moves_only_for_a_gain_that_is_beyond_doubt(report):
+    for trial in report.both_frames.trials:
+        assert (getattr(report.both_frames.settings, trial.setting) == trial.value) == trial.chosen
+        assert not trial.chosen or (trial.gain.low > 0) == (trial.setting in report.tuned())
+
+
 def test_the_tables_score_what_the_shipped_retrievers_and_reranker_do(stored, report):
     results, library = report.results["anchor"], stored.library
     pairs = [

@@ -18,7 +18,7 @@ def replying(**by_schema):
 
 
 def build(library, path=None, **models):
-    return build_benchmark(library, path, queries=40, embeddings=WordEmbeddings(), models=Models(**models))
+    return build_benchmark(library, path, queries=20, embeddings=WordEmbeddings(), models=Models(**models))
 
 
 def test_a_model_writes_the_sentences_and_only_those_that_read_back_are_kept(demo_library):
@@ -37,6 +37,17 @@ def test_a_build_that_reaches_its_cap_pays_for_no_call_twice(demo_library, tmp_p
         build(demo_library, tmp_path / "b", paraphraser=ModelCaller(server.model(), concurrency=1))
     asked = [request.text for request in server.requests]
     assert len(asked) == len(set(asked)) > 10
+
+
+def test_one_refused_question_is_dropped_but_one_past_the_cap_stops_the_build(demo_library, caplog):
+    with ScriptedServer(Fail(400), default={"answer": "no"}) as server:
+        assert (
+            build(demo_library, judges=[ModelCaller(server.model(), cache=False)], audited=2).manifest.audit.failed == 1
+        )
+        assert "1 of" in caplog.text
+        nearly_enough = ModelCaller(server.model(), cache=False, max_calls=len(server.requests) - 1)
+        with pytest.raises(ModelFailedError, match="cap"):
+            build(demo_library, judges=[nearly_enough], audited=2)
 
 
 def test_the_audit_counts_each_judge_and_their_agreement(demo_library):

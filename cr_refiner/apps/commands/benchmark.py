@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 app = Typer(help="Build a benchmark from a library, and run the paper's experiments on it.", no_args_is_help=True)
 
+# For each query: one paraphrase and three readings; six probes; two readings, a rewrite and five variants' top three.
+_CALLS_TO_BUILD, _CALLS_TO_AUDIT, _CALLS_TO_RUN = 4, 6, 18
 _EMBEDDINGS = 'A sentence-transformers model, or "words", which needs no download.'
 MaxCallsOption = Annotated[
     int, Option("--max-calls", min=0, help="Send no more requests than this to a model; a second run resumes.")
@@ -49,7 +51,10 @@ def build(
 
     library = RoomLibrary.open(index)
     judges = [caller for name in judge or () if (caller := _caller(name, base_url, max_calls))]
-    models = Models(_caller(model, base_url, max_calls), judges, audited, prompts)
+    models = Models(caller := _caller(model, base_url, max_calls), judges, audited, prompts)
+    _announce(caller, _CALLS_TO_BUILD * queries)
+    for each in judges:
+        _announce(each, _CALLS_TO_AUDIT * min(audited, queries))
     with _progress() as on_progress:
         benchmark = build_benchmark(
             library, out, queries=queries, seed=seed, comparable=comparable,
@@ -72,6 +77,7 @@ def run(
     index: Annotated[Path | None, Option(metavar="DIR", help="The library, if it has moved.")] = None,
     embeddings: Annotated[str | None, Option(metavar="NAME", help=f"{_EMBEDDINGS} Default: as built.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Only this many test, and validation, queries.")] = None,
+    tune: Annotated[bool, Option(help="Tune the paper's settings on the validation split.")] = True,
     model: ModelOption = None,
     base_url: BaseUrlOption = None,
     prompts: PromptsOption = None,
@@ -83,16 +89,19 @@ def run(
     from cr_refiner.apps.terminal import harmless, print_json
     from cr_refiner.evaluation.benchmark import Benchmark
     from cr_refiner.evaluation.report.report import run_benchmark
+    from cr_refiner.evaluation.running.cases import chosen
     from cr_refiner.library.library import RoomLibrary
     from cr_refiner.retrievers.embeddings import embeddings_named
 
     benchmark, out = Benchmark.open(folder, RoomLibrary.open(index) if index else None), out or folder / "report"
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; --out names a folder for the report")
+    caller, asked = _caller(model, base_url, max_calls), len(chosen(benchmark, "test", None, limit))
+    _announce(caller, _CALLS_TO_RUN * asked)
     with _progress() as on_progress:
         report = run_benchmark(
             benchmark, embeddings=embeddings_named(embeddings) if embeddings else None,
-            llm=_caller(model, base_url, max_calls), prompts=prompts, limit=limit, on_progress=on_progress,
+            llm=caller, prompts=prompts, limit=limit, tune=tune, on_progress=on_progress,
         )  # fmt: skip
     report.save(out)
     if as_json:
@@ -107,6 +116,15 @@ def _caller(name: str | None, base_url: str | None, max_calls: int) -> "ModelCal
     from cr_refiner.chains.models import chat_model
 
     return ModelCaller(llm, max_calls=max_calls) if (llm := chat_model(name, base_url)) else None
+
+
+def _announce(caller: "ModelCaller | None", questions: int) -> None:
+    from cr_refiner.apps.terminal import print_aside
+
+    if caller:
+        print_aside(
+            f"At most {questions:,} questions for {caller.name}; --max-calls stops this run at {caller.max_calls:,}."
+        )
 
 
 @contextmanager
@@ -128,6 +146,8 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
 
 
 def _print_headlines(report: "Report") -> None:
+    if tuned := report.tuned():
+        print(f"Tuned on validation: {', '.join(f'{name} = {value}' for name, value in tuned.items())}\n")
     for frame, tables in report.tables.items():
         hard, whole = tables["2"], {row.method: row.cells for row in tables["A"].rows}
         print(f"{f'Directions in the {frame} frame':<32}{'R@1':>7}{'mAP@10':>8}{'abstention F1':>15}{'R@1 of all':>12}")

@@ -22,6 +22,7 @@ from cr_refiner.evaluation.benchmark import (
     Benchmark,
     Manifest,
     Settings,
+    decoded,
     library_digest,
     read_manifest,
     write_whole,
@@ -136,7 +137,7 @@ def _sample(library: RoomLibrary, manifest: Manifest, folder: Path | None, on_pr
     key = msgspec.json.encode([FORMAT_VERSION, settings, manifest.library, library.vocabulary.fingerprint])
     file = folder / _UNFINISHED / f"{hashlib.sha256(key).hexdigest()[:16]}.json" if folder else None
     if file and file.exists():
-        return msgspec.json.decode(file.read_bytes(), type=Sample)
+        return decoded(file.read_bytes(), Sample, file)
     sample = sample_queries(library, settings, lambda done: on_progress("Mining queries", done, settings.queries))
     if not sample.queries:
         raise InputError(_why_too_few(sample.counts))

@@ -9,6 +9,7 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 
 from cr_refiner.chains.calling import ModelCaller
+from cr_refiner.chains.replies import Usage
 from cr_refiner.errors import InputError
 from cr_refiner.evaluation.asking import Progress, quietly
 from cr_refiner.evaluation.benchmark import Benchmark, write_whole
@@ -16,7 +17,6 @@ from cr_refiner.evaluation.queries import FRAMES, Frame
 from cr_refiner.evaluation.report.examples import Example, examples_of
 from cr_refiner.evaluation.report.tables import Table, tables_of
 from cr_refiner.evaluation.running.cases import Cases, chosen
-from cr_refiner.evaluation.running.evaluation import Evaluation
 from cr_refiner.evaluation.running.experiments import Results, run_experiments
 from cr_refiner.retrievers.embeddings import MPNET, WORDS, embeddings_named, name_of
 
@@ -28,6 +28,8 @@ class Report:
     benchmark: Benchmark
     embeddings: str
     model: str | None
+    usage: Usage
+    both_frames: Results
     results: dict[Frame, Results]
     tables: dict[Frame, dict[str, Table]]
     """By their numbers in the paper, "2" to "9"; "A" to "C" are ours."""
@@ -35,18 +37,25 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Figures 3, 4 and 5 draw Tables 8, 9 and 5, and `examples` is Figure 2."""
-        results = self.results["anchor"]
         return {
             "version": REPORT_VERSION,
             "benchmark": self.benchmark.summary(),
             "embeddings": self.embeddings,
             "model": self.model,
-            "paper_settings": results.settings.model_dump(),
-            "tuning": msgspec.to_builtins(results.trials),
+            "usage": self.usage.to_dict(),
+            "paper_settings": self.both_frames.settings.model_dump(),
+            "tuning": msgspec.to_builtins(self.both_frames.trials),
             "tables": msgspec.to_builtins(self.tables),
             "examples": msgspec.to_builtins(self.examples),
-            "methods": {f"{frame}.{pool}.{key}": run.to_dict() for frame, pool, key, run in self._runs()},
+            "methods": {
+                frame: {f"{pool}.{key}": run.to_dict() for pool, key, run in results.runs()}
+                for frame, results in self.results.items()
+            },
         }
+
+    def tuned(self) -> dict[str, Any]:
+        """The paper's settings that tuning moved from the preset's own."""
+        return self.both_frames.settings.model_dump(exclude_defaults=True)
 
     def to_html(self) -> str:
         """Needs the `reports` extra."""
@@ -60,18 +69,9 @@ class Report:
         write_whole(folder / "report.json", msgspec.json.format(msgspec.json.encode(self.to_dict())))
         for stale in (folder / "runs").glob("test.*.run"):
             stale.unlink()
-        for frame, pool, key, run in self._runs():
-            run.write_trec(folder / "runs" / f"test.{frame}.{pool}.{key}.run", key)
+        for pool, key, run in self.both_frames.runs():
+            run.write_trec(folder / "runs" / f"test.{pool}.{key}.run", key)
         write_whole(folder / "report.html", self.to_html().encode())
-
-    def _runs(self) -> list[tuple[Frame, str, str, Evaluation]]:
-        return [
-            (frame, pool, key, run)
-            for frame, results in self.results.items()
-            for pool, runs in (("hard", results.hard), ("corpus", results.corpus))
-            for key, run in runs.items()
-            if isinstance(run, Evaluation)
-        ]
 
 
 def run_benchmark(
@@ -81,18 +81,23 @@ def run_benchmark(
     llm: BaseChatModel | ModelCaller | None = None,
     prompts: str | Path | None = None,
     limit: int | None = None,
+    tune: bool = True,
     on_progress: Progress = quietly,
 ) -> Report:
-    """Every table, on the test split. `limit` takes a seeded sample of that many test and validation queries."""
+    """Every table, on the test split. `limit` takes a seeded sample of that many test and validation queries.
+
+    Without `tune`, the paper's rows keep the settings that the preset ships with.
+    """
     embeddings, caller = embeddings or _embeddings_of(benchmark), ModelCaller.of(llm) if llm else None
     queries = chosen(benchmark, "test", None, limit)
     if not any(query.positives and query.split == "test" for query in queries):
         raise InputError("none of these test queries has a positive; raise the limit, or build a larger benchmark")
-    everything = run_experiments(Cases(benchmark.library, queries, on_progress), embeddings, caller, prompts)
+    everything = run_experiments(Cases(benchmark.library, queries, on_progress), embeddings, caller, prompts, tune)
     results = {frame: everything.in_frame(frame) for frame in FRAMES}
     tables = {frame: {table.number: table for table in tables_of(each)} for frame, each in results.items()}
-    examples = examples_of(results["anchor"], benchmark.manifest.settings.seed)
-    return Report(benchmark, name_of(embeddings), caller.name if caller else None, results, tables, examples)
+    examples = examples_of(results["anchor"], benchmark.library, benchmark.manifest.settings.seed)
+    model, usage = (caller.name, caller.usage) if caller else (None, Usage())
+    return Report(benchmark, name_of(embeddings), model, usage, everything, results, tables, examples)
 
 
 def _embeddings_of(benchmark: Benchmark) -> Embeddings:

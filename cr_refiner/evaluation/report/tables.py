@@ -51,7 +51,7 @@ def tables_of(results: Results) -> list[Table]:
 
 
 def _main(results: Results) -> Table:
-    methods = ("random", *BASES, "additive", "balanced", "unbalanced", "bbox", "preset", "full", "ours")
+    methods = ("random", *BASES, "additive", "balanced", "unbalanced", "bbox", "preset", "full", "untuned", "ours")
     columns = (*METRICS, ABSTENTION)
     return Table("2", "Hard subsets", columns, _rows("2", methods, results.hard, _metrics(columns)))
 

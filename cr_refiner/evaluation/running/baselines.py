@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
@@ -19,7 +20,6 @@ from cr_refiner.evaluation.metrics import best_first
 from cr_refiner.evaluation.running.cases import Case, Cases, Rows, Scores
 from cr_refiner.evaluation.running.evaluation import Evaluation, Outcome
 from cr_refiner.library.rerank import rerank
-from cr_refiner.retrievers.dense import VectorRetriever
 from cr_refiner.retrievers.scene_graph import WLRetriever
 from cr_refiner.retrievers.text import CaptionRetriever, CIReVLRetriever, EditedCaptionRetriever, Pic2WordRetriever
 from cr_refiner.rooms.captions import caption
@@ -32,6 +32,7 @@ NAMES = {
 }  # fmt: skip
 _TEXT_RETRIEVERS = {
     "caption": CaptionRetriever,
+    "cirevl": CIReVLRetriever,
     "pic2word": Pic2WordRetriever,
     "edited-caption": EditedCaptionRetriever,
 }
@@ -77,31 +78,34 @@ class BaseScores:
         return rows, scores[rows]
 
 
-def text_scores(key: str, cases: Cases, embeddings: Embeddings) -> BaseScores:
-    progress = partial(cases.on_progress, "Embedding")
-    retriever = _TEXT_RETRIEVERS[key](
-        library=cases.library, embeddings=embeddings, keep_queries=True, on_progress=progress
-    )
-    return _scores_of(key, cases, retriever)
+class TextScores:
+    """The retrievers of captions, which share their rooms' vectors."""
 
+    def __init__(self, cases: Cases, embeddings: Embeddings) -> None:
+        self._cases = cases
+        self._options: dict[str, Any] = {
+            "library": cases.library,
+            "embeddings": embeddings,
+            "keep_queries": True,
+            "on_progress": partial(cases.on_progress, "Embedding"),
+        }
+        self._rooms = CaptionRetriever(**self._options).room_vectors()
 
-def cirevl_scores(cases: Cases, embeddings: Embeddings, caller: ModelCaller, prompts: str | Path | None) -> BaseScores:
-    # The retriever does without a model that fails, and the row would then bear the model's name unearned.
-    rewriter, vocabulary = Rewriter(caller, prompts=prompts), cases.library.vocabulary
-    questions = [rewriter.question(caption(room, vocabulary), text) for text, room in cases.asked]
-    ask_many(caller, questions, "Rewriting captions", cases.on_progress)
-    retriever = CIReVLRetriever(
-        library=cases.library, embeddings=embeddings, keep_queries=True, llm=caller, prompts=prompts
-    )
-    return _scores_of("cirevl", cases, retriever)
+    def of(self, key: str, **options: Any) -> BaseScores:
+        queries = _TEXT_RETRIEVERS[key](**self._options, **options).query_vectors(self._cases.asked)
+        return BaseScores(NAMES[key], self._cases, self._rooms, queries)
+
+    def of_cirevl(self, caller: ModelCaller, prompts: str | Path | None) -> BaseScores:
+        # The retriever does without a model that fails, and the row would then bear the model's name unearned.
+        rewriter, vocabulary = Rewriter(caller, prompts=prompts), self._cases.library.vocabulary
+        questions = [rewriter.question(caption(room, vocabulary), text) for text, room in self._cases.asked]
+        ask_many(caller, questions, "Rewriting captions", self._cases.on_progress)
+        return self.of("cirevl", llm=caller, prompts=prompts)
 
 
 def wl_scores(cases: Cases) -> BaseScores:
-    return _scores_of("wl", cases, WLRetriever(library=cases.library))
-
-
-def _scores_of(key: str, cases: Cases, retriever: VectorRetriever) -> BaseScores:
-    return BaseScores(NAMES[key], cases, retriever.room_vectors(), retriever.query_vectors(cases.asked))
+    retriever = WLRetriever(library=cases.library)
+    return BaseScores(NAMES["wl"], cases, retriever.room_vectors(), retriever.query_vectors(cases.asked))
 
 
 def random_order(cases: Cases) -> Evaluation:

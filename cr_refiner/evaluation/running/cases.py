@@ -13,13 +13,15 @@ from cr_refiner.evaluation.asking import Progress, tracked
 from cr_refiner.evaluation.benchmark import Benchmark
 from cr_refiner.evaluation.metrics import best_first
 from cr_refiner.evaluation.queries import Frame, Query, Split
-from cr_refiner.evaluation.running.evaluation import KEPT, Evaluation, Outcome, Pool
+from cr_refiner.evaluation.running.evaluation import Evaluation, Outcome, Pool
 from cr_refiner.library.library import RoomLibrary
 from cr_refiner.rooms.room import Room
 
 Rows = NDArray[np.intp]
 Scores = NDArray[np.floating]
 _VALIDATION: Split = "validation"
+_KEPT = 10
+"""How much of a ranking is kept for its TREC run: there are some forty methods."""
 
 
 class Case(NamedTuple):
@@ -69,7 +71,7 @@ class Cases(Sequence[Case]):
         positive = np.isin(rows, case.positives, kind="table")
         order = best_first(positive, *scores)
         positives = int(positive.sum()) if pool == "hard" else len(case.positives)
-        ranking = self.ids[rows[order[:KEPT]]].tolist()
+        ranking = self.ids[rows[order[:_KEPT]]].tolist()
         return Outcome(ranking, np.flatnonzero(positive[order]) + 1, positives, float(scores[0][order[0]]))
 
 

@@ -19,8 +19,6 @@ from cr_refiner.evaluation.trec import write_run
 Pool = Literal["hard", "corpus"]
 METRICS = ("R@1", "R@5", "R@10", "mAP@10")
 ABSTENTION = "abstention F1"
-KEPT = 100
-"""How much of a ranking is kept for a TREC run."""
 
 
 class Outcome(NamedTuple):
@@ -38,9 +36,9 @@ class Outcome(NamedTuple):
         if pool == "hard":
             wanted &= set(query.hard_subset)
         values = np.asarray(scores, dtype=np.float64)
-        tie_group = np.cumsum(~np.isclose(values, np.roll(values, 1), rtol=1e-9, atol=1e-9))
+        tie_group = np.cumsum(~np.isclose(values, np.roll(values, 1), rtol=0, atol=1e-13))
         ranking = [rooms[i] for i in metrics.best_first([room in wanted for room in rooms], -tie_group)]
-        return Outcome(ranking[:KEPT], metrics.ranks_in(ranking, wanted), len(wanted), top_score)
+        return Outcome(ranking, metrics.ranks_in(ranking, wanted), len(wanted), top_score)
 
     def value(self, metric: str) -> float:
         name, _, depth = metric.partition("@")

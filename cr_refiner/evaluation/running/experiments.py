@@ -15,7 +15,7 @@ from cr_refiner.evaluation.queries import Frame, Query
 from cr_refiner.evaluation.running import baselines
 from cr_refiner.evaluation.running.baselines import BaseScores
 from cr_refiner.evaluation.running.cases import Cases
-from cr_refiner.evaluation.running.evaluation import Evaluation
+from cr_refiner.evaluation.running.evaluation import Evaluation, Pool
 from cr_refiner.evaluation.running.paper_method import PaperMethod
 from cr_refiner.evaluation.running.tuning import Trial, tune
 from cr_refiner.scoring.paper.settings import PaperSettings
@@ -41,6 +41,7 @@ _VERIFIED_VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 NAMES = {
     **baselines.NAMES,
+    "untuned": "Paper preset, untuned",
     **{key: name for key, (name, _) in (_VARIANTS | _VERIFIED_VARIANTS).items()},
 }
 
@@ -59,6 +60,10 @@ class Results:
     settings: PaperSettings
     trials: list[Trial]
 
+    def runs(self) -> list[tuple[Pool, str, Evaluation]]:
+        pools: dict[Pool, dict[str, Evaluation | NotRun]] = {"hard": self.hard, "corpus": self.corpus}
+        return [(pool, key, run) for pool in pools for key, run in pools[pool].items() if isinstance(run, Evaluation)]
+
     def in_frame(self, frame: Frame) -> "Results":
         def keep(query: Query) -> bool:
             return query.in_frame(frame)
@@ -71,23 +76,26 @@ class Results:
 
 
 def run_experiments(
-    cases: Cases, embeddings: Embeddings, caller: ModelCaller | None, prompts: str | Path | None
+    cases: Cases, embeddings: Embeddings, caller: ModelCaller | None, prompts: str | Path | None, tuned: bool
 ) -> Results:
     vocabulary, verifier = cases.library.vocabulary, Verifier(caller, prompts=prompts) if caller else None
     paper = PaperMethod(cases, read_entities(cases.asked, vocabulary, caller, prompts, cases.on_progress))
-    caption = baselines.text_scores("caption", cases, embeddings)
-    results = Results(cases.queries, {"random": baselines.random_order(cases)}, {}, *tune(paper, caption, verifier))
+    texts = baselines.TextScores(cases, embeddings)
+    caption = texts.of("caption")
+    settings, trials = tune(paper, caption, verifier) if tuned else (PaperSettings(), [])
+    results = Results(cases.queries, {"random": baselines.random_order(cases)}, {}, settings, trials)
+    results.hard["untuned"] = paper.on_hard_subsets(NAMES["untuned"], PaperSettings(), caption)
 
     _add_base(results, "caption", caption, paper)
-    _add_base(results, "cirevl", baselines.cirevl_scores(cases, embeddings, caller, prompts) if caller else None, paper)
+    _add_base(results, "cirevl", texts.of_cirevl(caller, prompts) if caller else None, paper)
     for key in ("pic2word", "edited-caption"):
-        _add_base(results, key, baselines.text_scores(key, cases, embeddings), paper)
+        _add_base(results, key, texts.of(key), paper)
     results.hard["wl"] = baselines.wl_scores(cases).on_hard_subsets()
     for key, (name, changes) in _VARIANTS.items():
-        results.hard[key] = paper.on_hard_subsets(name, results.settings.model_copy(update=changes), caption)
+        results.hard[key] = paper.on_hard_subsets(name, settings.model_copy(update=changes), caption)
     for key, (name, changes) in _VERIFIED_VARIANTS.items():
-        settings = results.settings.model_copy(update=changes)
-        results.hard[key] = paper.on_hard_subsets(name, settings, caption, verifier) if verifier else NotRun()
+        variant = settings.model_copy(update=changes)
+        results.hard[key] = paper.on_hard_subsets(name, variant, caption, verifier) if verifier else NotRun()
 
     reader = EditReader(caller, prompts=prompts)
     readings = (reader.read(text, room, vocabulary).edit for text, room in cases.asked)

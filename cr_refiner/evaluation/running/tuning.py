@@ -18,13 +18,13 @@ GRID: dict[str, Sequence[float | str]] = {
     "size_words": ("most_then_last", "most_then_first", "most_or_none", "last"),
     "size_from": ("label", "label_or_box"),
     "unlabelled_style": (0.5, 1.0),
-    "size_bonus": (0.5, 1.0, 2.0, 4.0),
+    "size_bonus": (0.25, 0.5, 1.0, 2.0, 4.0),
     "size_penalty": (0.0, 0.1, 0.25, 0.5, 1.0),
     "direction_bonus": (0.5, 1.0, 2.0, 4.0),
-    "epsilon": (0.001, 0.01, 0.1),
+    "epsilon": (0.001, 0.01, 0.1, 1.0),
     "tau": (0.1, 1.0, 10.0),
     "prior_weight": (0.1, 0.3, 1.0),
-    "additive": ("min", "mean", "sum"),
+    "additive": ("min", "sum"),  # The mean is the balanced solver, which has its own row.
     "verifier_weight": (0.1, 0.5, 1.0),
 }
 _TRIED_WITH: dict[str, dict[str, Any]] = {"additive": {"solver": "additive", "router": "none"}}
