@@ -2,12 +2,11 @@
 
 import io
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from cr_refiner.apps.commands import demo, importing, looking, search
+from cr_refiner.apps.commands import benchmark, chat, demo, importing, looking, mcp, postgres, prompts, search, serve
 from cr_refiner.errors import CRRefinerError
 
 app = typer.Typer(
@@ -18,20 +17,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for command in (demo.demo, importing.index, search.search, importing.add, importing.remove, importing.convert):
+for command in (demo.demo, importing.index, search.search, chat.chat, serve.serve, mcp.mcp):
     app.command()(command)
-app.command()(looking.info)
+for command in (importing.add, importing.remove, importing.convert, looking.info, looking.show):
+    app.command()(command)
 app.command("list")(looking.list_rooms)
-app.command()(looking.show)
-for name in ("chat", "serve", "mcp", "benchmark", "prompts", "postgres"):
-    try:
-        module = import_module(f"cr_refiner.apps.commands.{name}")
-    except ModuleNotFoundError:
-        continue
-    if hasattr(module, "app"):
-        app.add_typer(module.app, name=name)
-    else:
-        app.command()(getattr(module, name))
+app.add_typer(benchmark.app, name="benchmark")
+app.add_typer(prompts.app, name="prompts")
+app.add_typer(postgres.app, name="postgres")
 
 
 def _print_version(asked: bool) -> None:
