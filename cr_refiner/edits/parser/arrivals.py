@@ -39,7 +39,10 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
             and frame.verb in ("add", "want", "provide", "put", "lack")
             and not frame.has_content
         )
-    if noun.determiner == "another" or (frame.verb == "add" and not frame.has("swap", "many")):
+    is_resized = (
+        not is_absent and frame.has_content and frame.clause.tokens[0].words in ("+", "plus") and not noun.determiner
+    )
+    if noun.determiner == "another" or (frame.verb == "add" and not frame.has("swap", "many") and not is_resized):
         return is_absent or not frame.has("instead") or talk.vacancy is not None
     if is_absent and not scene.is_known:
         is_compared = frame.has("comparative")

@@ -11,6 +11,7 @@ _ASKING = COMMANDS | WISHES | {"gone", "up", "down"}
 _TELLING = frozenset({"is", "speaker", "dislike", "fond", "there_is", "cure"})
 _SUBJECTS = frozenset({"speaker", "noun", "which"})
 _PREPOSITIONS = frozenset({"for", "in", "on", "prep", "with", "as"})
+_PURPOSES = frozenset({"unknown", "make", "provide", "add", "keep", "put", "seats", "cure", "state"})
 _TURNS_OLD = frozenset({"old", "dislike", "too", "was"})
 _TURNS_BANNED = frozenset({"not", "except", "without", "no", "less", "remove"})
 _TURNS_WANTED = COMMANDS - {"remove"} | {"more", "instead", "want"}
@@ -86,7 +87,7 @@ def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
         return "comma" if following.tag in WISHES or len(clause.tokens) > 2 else ""
     if "noun" not in clause.tags:
         return ""
-    if token.tag == "to" and following.tag in ("unknown", "make", "provide", "add", "keep", "put", "seats", "cure"):
+    if token.tag == "to" and following.tag in _PURPOSES:
         hangs_on_a_wish = before.tag in WISHES | {"is"} or (isinstance(before, Noun) and before.definite)
         return "because" if not hangs_on_a_wish or clause.tags & (COMMANDS - {"keep"}) else ""
     if (
@@ -97,6 +98,8 @@ def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
         return "comma" if token.tag == "keep" else "because" if token.tag in ("make", "provide") else ""
     follows_a_thought = before.tag in QUALITIES | {"noun", "gone", "fine", "praise", "length"}
     if token.tag in COMMANDS and follows_a_thought and following.tag == "noun" and _is_bare_verb(token):
+        return "comma"
+    if before.tag == "gone" and isinstance(token, Noun) and token.head == "kind":
         return "comma"
     has_told = (
         "is" in clause.tags and clause.tags.isdisjoint(_ASKING) and before.tag in QUALITIES | {"unknown", "praise"}
@@ -151,16 +154,26 @@ def _stance(clause: Clause, previous: Clause | None) -> Stance:
         return "request"
     if clause.tokens[0].tag == "which" and not tags & WISHES:
         return "remark"
-    if clause.link == "because" or (clause.link == "so" and _is_purpose(clause)):
+    is_a_purpose = clause.tokens[0].tag == "to" and at(clause.tokens, 1).tag in _PURPOSES and not tags & WISHES
+    if is_a_purpose or clause.link == "because" or (clause.link == "so" and _is_purpose(clause)):
         return "request" if tags & {"want", "would"} and clause.tokens[0].tag != "to" else "reason"
-    if tags & _ASKING or clause.link == "if":
+    if tags & _ASKING or clause.link == "if" or _is_to_be(clause):
         return "request"
     if tags & _TELLING or "was" in tags:
         carries_on = clause.link == "and" and previous and previous.stance == "request" and "were" in _words(clause)
         return "request" if carries_on else "remark"
-    if previous and previous.stance in ("remark", "reason") and clause.link == "and" and "noun" not in tags:
+    if previous and previous.stance in ("remark", "reason") and clause.link == "and" and not clause.nouns:
         return previous.stance
     return "remark" if sum(token.tag == "unknown" for token in clause.tokens) > 2 else "fragment"
+
+
+def _is_to_be(clause: Clause) -> bool:
+    """Whether any verb at all is followed by "to be blue": "it's meant to be", "they expect it to be"."""
+    tokens = clause.tokens
+    return "be" in clause.tags and any(
+        token.words == "to be" and at(tokens, index + 1).tag in LOOKS | {"comparative"}
+        for index, token in enumerate(tokens)
+    )
 
 
 def _words(clause: Clause) -> list[str]:

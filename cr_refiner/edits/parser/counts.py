@@ -97,6 +97,8 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
     token, following = frame.tokens[index], at(frame.tokens, index + 1)
     before = at(frame.tokens, index - 1)
     number = int(min(token.amount, MOST))
+    if _is_a_label(frame, index) and before.tag != "number":
+        return
     if token.lead in ("seats", "for") or following.tag == "seats":
         yield from _seats(frame, token, number, subject, scene)
     elif token.lead == "by" or following.tag in ("more", "less", "another") or token.lead == "add":
@@ -124,7 +126,8 @@ def _is_a_label(frame: Frame, index: int) -> bool:
     token, before = frame.tokens[index], at(frame.tokens, index - 1)
     is_named = before.tag in ("number", "unknown", "abstract", "noun", "the") and token.start - before.end <= 2
     following = at(frame.tokens, index + 1)
-    has_an_ending = following.tag == "unknown" and following.start == token.end
+    has_an_ending = following.start == token.end and following.words.isalpha() and following.tag != "times"
+    is_named = is_named or following.tag in ("aspect", "abstract")
     return is_named or has_an_ending or token.amount % 1 > 0
 
 

@@ -214,7 +214,7 @@ def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) 
         return True
     if not any(each.head == "kind" or swaps or each.lead in ("add", "put") for each in main):
         return True
-    prefers = noun.lead == "to" and any(token.words.endswith(("prefer", "prefers")) for token in clause.tokens)
+    prefers = noun.lead == "to" and any("prefer" in token.words for token in clause.tokens)
     succeeds = noun.lead in ("to", "for", "with", "by", "as", "than") and (swaps or not noun.definite)
     return prefers or succeeds or (not noun.definite and bool(noun.modifiers) and main[-1].definite)
 
@@ -342,10 +342,7 @@ def _qualities_of_part(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
     if (
         qualities
         or noun.definite
-        or (
-            noun.lead not in ("with", "have", "without", "want", "add", "provide", "no", "remove")
-            and noun.determiner != "no"
-        )
+        or (noun.lead not in ("with", "have", "without", "want", "add", "provide", "no") and noun.determiner != "no")
         or part in table("kin")["always_there"]
     ):
         return qualities

@@ -36,12 +36,21 @@ def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
     is_declined = (
         bool(talk.wishes) and talk.wishes[-1].operation is None and talk.wishes[-1].strength > Strength.IMPLIED
     )
+    is_foreign = is_foreign or (noun is not None and noun.head in ("room", "room_type"))
     if talk.focus and talk.focus.kind and not is_foreign and frame.stance != "reason" and not is_declined:
         _read_as_features(talk, frame, made, talk.focus)
 
 
 def _gives_an_order(frame: Frame) -> bool:
-    return frame.verb in _ORDERS or frame.has("should") or frame.clause.tokens[0].tag == "have"
+    """Whether its verb is an imperative, or follows "should" or a wish, and is not a report: "the plant set it off"."""
+    for token in frame.clause.tokens:
+        if token.tag in (*_ORDERS, "should", "have", "want"):
+            return token.tag != "want" or not frame.clause.tags.isdisjoint((*_ORDERS, "be", "have"))
+        if token.tag in ("unknown", "is", "would", "was") or (
+            token.tag == "noun" and "should" not in frame.clause.tags
+        ):
+            return False
+    return False
 
 
 def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understood: bool) -> bool:
@@ -61,14 +70,17 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
 def _urge_for_the_unknown(frame: Frame, noun: Noun) -> Strength:
     """How surely a person, an animal or some other thing is asked for, and not just mentioned."""
     is_listed = frame.stance == "fragment" and frame.clause.link == "and" and noun.determiner == "a"
+    is_listed = is_listed and not frame.has("unknown", "be")
     if noun.head == "being":
-        is_staged = frame.verb in _ORDERS or noun.lead == "have" or frame.has("relation", "state")
-        is_asked = not noun.definite and (is_listed or (is_staged and (noun.determiner == "a" or frame.verb != "want")))
+        is_posed = any(token.tag in ("relation", "on") for token in frame.tokens) and bool(frame.clause.nouns)
+        is_staged = (_gives_an_order(frame) and noun.lead != "provide") or is_posed
+        is_one = noun.determiner == "a" or noun.number is not None or noun.lead in ("add", "put", "make", "have")
+        is_asked = is_listed or (is_staged and is_one and not noun.definite)
     elif frame.verb in ("keep", "fine") or noun.determiner == "my":
         is_asked = False
     elif noun.head == "thing":
         is_changed = frame.has("color", "material", "style", "comparative", "state") or noun.lead in _ORDERS
-        is_asked = is_listed or (is_changed and (frame.stance == "request" or not frame.has("unknown")))
+        is_asked = is_listed or (is_changed and (_gives_an_order(frame) or not frame.has("unknown")))
     else:
         is_changed = frame.has("color", "material", "style", "comparative") or frame.clause.tokens[0].words == "let"
         is_asked = noun.is_physical and (is_listed or (_gives_an_order(frame) and is_changed))
@@ -85,7 +97,7 @@ def _read_unrecorded(talk: Discourse, frame: Frame, is_understood: bool) -> None
         return
     names_an_object = noun is not None and noun.head == "kind"
     first, second = frame.clause.tokens[0], at(frame.clause.tokens, 1)
-    if (frame.has("state") and not is_chatty and (names_an_object or _gives_an_order(frame))) or (
+    if (frame.has("state") and (_gives_an_order(frame) or (names_an_object and first.tag == "state"))) or (
         first.tag in ("make", "provide", "add", "put") and any(_is_a_thing(token) for token in frame.tokens)
     ):
         talk.decline(frame, Strength.ASKED)
@@ -134,7 +146,7 @@ def _read_as_features(talk: Discourse, frame: Frame, made: list[Wish], focus: Su
             talk.wish(SetLooks(subject=focus, looks=looks), Strength.GUESSED, focus.kind)
         elif word.endswith(_UNRECORDED_ENDINGS) and token.tag != "epithet":
             talk.wishes.append(Wish(None, Strength.ASKED, None, token.words))
-        elif is_understood and is_english(word) and (token.tag != "detail" or frame.has("speaker", "would")):
+        elif is_understood and not _is_surely_meant(frame, token):
             if token.tag in ("epithet", "detail"):
                 talk.questions.append(f'Must the {focus.kind} be described as "{token.words}"? It was not required.')
         elif made and isinstance(operation := made[0].operation, Add | Replace):
@@ -148,12 +160,23 @@ def _read_as_features(talk: Discourse, frame: Frame, made: list[Wish], focus: Su
             talk.wish(SetLooks(subject=focus, looks=looks), strength, focus.kind)
 
 
+def _is_surely_meant(frame: Frame, token: Token) -> bool:
+    """Beside a request that is understood, an odd word is mostly a flourish, a name or a typo."""
+    if token.tag == "detail":
+        return not frame.has("speaker", "would", "unknown", "be")
+    return token.tag == "epithet" and not token.is_a_name and len(token.words) > 4 and not is_english(token.words)
+
+
 def _describes(frame: Frame, index: int, token: Token) -> bool:
     if token.tag in ("epithet", "detail"):
         return not token.words.endswith("ly")
     if isinstance(token, Noun):
         is_predicate = token.lead in ("is", "be", "made", "in") and not token.definite
-        is_concrete = token.head == "thing" or token.is_physical or class_of(token.words) == "adjective"
+        is_concrete = (
+            token.head == "thing"
+            or (token.is_physical and not frame.has("unknown"))
+            or class_of(token.words) == "adjective"
+        )
         return is_concrete and is_predicate and frame.has("is", "be", "made", "in")
     following = at(frame.tokens, index + 1)
     if token.tag != "unknown" or frame.stance == "remark" or following.tag not in ("", "aspect"):

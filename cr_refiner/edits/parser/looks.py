@@ -168,7 +168,7 @@ def read_mood(talk: Discourse, frame: Frame, subject: Subject, is_explained: boo
         mood = table("kin")["opposite_moods"].get(token.value) if is_complaint else token.value
         is_comparative = token.words.endswith("er") or token.lead in ("more", "less")
         is_asked = is_plain and (is_comparative or not is_explained) and (token.lead == "less" or not is_complaint)
-        if mood and is_asked:
+        if mood and is_asked and (frame.noun or not frame.has("bulk", "size", "noun")):
             strength = Strength.ASKED if is_comparative and not is_explained else Strength.IMPLIED
             talk.wish(SetMood(subject=subject, mood=mood), strength, subject.kind)
         elif mood:

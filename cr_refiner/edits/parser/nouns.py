@@ -141,7 +141,13 @@ def _with_unknown_head(noun: Noun, tokens: list[Token], first: int, opened: bool
         index += 1
     end = index
     while end < index + 3 and at(tokens, end).tag in ("unknown", "abstract"):
-        if end > index and (tokens[end].words.endswith(("ing", "ed", "ly")) or tokens[end - 1].plural):
+        is_a_verb = tokens[end].words.endswith(("ing", "ed", "ly")) or at(tokens, end + 1).tag in (
+            "it",
+            "the",
+            "my",
+            "a",
+        )
+        if end > index and (is_a_verb or tokens[end - 1].plural):
             break
         end += 1
     determined = bool(noun.determiner) or noun.number is not None
@@ -159,7 +165,7 @@ def _with_unknown_head(noun: Noun, tokens: list[Token], first: int, opened: bool
         end = index + classes.index("being") + 1
     words, last = tokens[index:end], classes[end - index - 1]
     noun.modifiers = tokens[first:index]
-    noun.is_physical = last == "thing" or not is_english(words[-1].words)
+    noun.is_physical = last == "thing" or not (is_english(words[-1].words) or words[-1].is_a_name)
     tag = "being" if last == "being" else "abstract" if last == "abstract" or classes[0] == "abstract" else "unknown"
     name = " ".join(word.words for word in words)
     return _headed(noun, Token(tag, name, words=name, plural=words[-1].plural)), end

@@ -87,7 +87,7 @@ def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | Non
     if name is None or (scene.is_known and not scene.count(name)):
         name = table("kin")["owners"].get(singular(noun.words), name)
     if name is None:
-        is_a_fixture = noun.head == "thing" and noun.value not in table("kin")["no_objects"]
+        is_a_fixture = noun.head == "thing" and noun.value not in table("kin")["no_objects"] and not noun.modifiers
         return noun.value if is_a_fixture and noun.determiner != "my" and frame.stance == "request" else None
     meanings = [each for each in scene.meanings(name, noun.plural) if each != kind] or [name]
     return next((each for each in reversed(talk.recent) if each in meanings), meanings[0])

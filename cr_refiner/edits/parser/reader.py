@@ -84,7 +84,11 @@ def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
             frame.noun, frame.successor = frame.successor, None
             _about_an_object(talk, frame, frame.noun)
         else:
-            is_plain = frame.verb in ("make", "swap") or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
+            is_plain = (
+                (frame.verb in ("make", "swap") and not frame.has("remove", "gone"))
+                or frame.has("anywhere", "area")
+                or frame.clause.tags <= _TERSE
+            )
             describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
     elif talk.arrival and not frame.successor and not frame.has("number"):
         arrivals.add_to_arrival(talk, frame, talk.arrival)
@@ -170,7 +174,16 @@ def _about_the_room(talk: Discourse, frame: Frame, noun: Noun) -> None:
         is_other_use = not own or scene.vocabulary.room_types.root(own) != scene.vocabulary.room_types.root(noun.value)
         is_narrower = bool(own) and not scene.vocabulary.room_types.is_a(own or "", noun.value)
         if is_other_use or (is_narrower and (frame.verb in ("make", "swap") or len(talk.frames) == 1)):
-            talk.wish(SetRoomType(room_type=noun.value), Strength.ASKED, None)
+            # "It will be a nursery, so lose the desk" gives a reason, where "make it a nursery" asks.
+            opening = frame.clause.tokens[0]
+            is_plain = (
+                not scene.is_known or opening.tag in ("make", "swap") or (opening is noun and frame is talk.frames[0])
+            )
+            talk.wish(
+                SetRoomType(room_type=noun.value),
+                Strength.ASKED if is_plain and not frame.has("unknown") else Strength.GUESSED,
+                None,
+            )
     elif noun.value == "any" and is_asked:
         talk.wish(SetRoomType(), Strength.ASKED, None)
     made = describe(talk, frame, ROOM)

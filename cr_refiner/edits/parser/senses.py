@@ -13,6 +13,7 @@ _IN_NOUN = QUALITIES | {"praise", "shade", "unknown", "degree", "number", "pick"
 _SILENT = frozenset({"filler"})
 _NAMING = frozenset({"kind", "thing", "part", "size", "room", "being", "feature"})
 _ACTING = COMMANDS | {"want", "dislike"}
+_DISPOSING = ("take", "taken", "throw", "give", "send", "clear", "cart", "haul", "carry", "whisk", "spirit", "magic")
 _ALSO_VERBS = ("suit", "suits", "tie", "ties", "mirror", "mirrors", "counter", "cushion", "book", "plant", "screen")
 
 
@@ -196,6 +197,8 @@ def _relation(tokens: list[Token], index: int) -> str:
     if following.tag in _AMOUNTS and token.value in ("above", "under") and following.words != "one":
         token.value = "least" if token.value == "above" else "most"
         return "bound"
+    if token.words == "away" and any(each.words in _DISPOSING for each in tokens[max(0, index - 6) : index]):
+        return "gone"
     if token.value == "far" and following.tag in LOOKS and not _head_follows(tokens, index):
         return "except"
     if token.words == "over" and at(tokens, index - 1).tag in ("speaker", "is", "too", "degree"):

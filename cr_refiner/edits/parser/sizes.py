@@ -65,6 +65,19 @@ class SizeReader:
             return (_CHANGES[token.value][loses], Strength.ASKED) if loses or gains else None
         if token.tag not in SIZES:
             return None
+        following = at(self._tokens, index + 1)
+        is_of_another = (
+            following.tag in ("unknown", "abstract", "swap", "mood", "noun") and following.start == token.end + 1
+        )
+        if token.tag != "comparative" and is_of_another and not (frame.noun and token in frame.noun.modifiers):
+            return (
+                None if token.lead not in ("is", "too") or following.tag != "unknown" else self._as_meant(index, token)
+            )
+        return self._as_meant(index, token)
+
+    def _as_meant(self, index: int, token: Token) -> tuple[str, Strength] | None:
+        """The change that a word of size asks for: its own, or the opposite where it is a complaint."""
+        frame = self._frame
         is_remark = frame.stance in ("remark", "reason")
         if (owner := self._owner(index)) and self._subject.kind:
             # "It makes the room feel tiny" calls the object too large.

@@ -14,7 +14,7 @@ _BY_SIZE = {"larger": "largest", "smaller": "smallest"}
 
 def kind_meant(noun: Noun, scene: Scene, recent: list[str], questions: list[str]) -> str:
     """ "The table" is the one spoken of, or the one that fits its description, or else the likeliest."""
-    is_new = not noun.definite and not noun.partitive and not scene.count(noun.value)
+    is_new = (not noun.definite or noun.lead == "lack") and not noun.partitive and not scene.count(noun.value)
     if is_new and noun.polarity == "wanted":
         return noun.value
     meanings = scene.meanings(noun.value, noun.plural)

@@ -73,9 +73,10 @@ def _words(text: str, lexicon: Lexicon) -> tuple[list[str], list[Token]]:
         group, typed = piece.lastgroup or "", piece[0]
         start, end = piece.span()
         if group == "word":
+            is_a_name = typed.istitle() and bool(tokens) and tokens[-1].tag != "stop"
             for word, stem in lexicon.speller.read(typed):
                 stems.append(stem)
-                tokens.append(Token("unknown", "", start, end, word, 0.0, word != stem))
+                tokens.append(Token("unknown", "", start, end, word, 0.0, word != stem, is_a_name))
         elif group == "number":
             stems.append(typed)
             tokens.append(Token("number", "", start, end, typed, float(_THOUSANDS.sub("", typed).replace(",", "."))))

@@ -33,6 +33,8 @@ class Token:
     amount: float = 0.0
     """Of a number; of a length, in metres; of an area, in square metres."""
     plural: bool = False
+    is_a_name: bool = False
+    """It has a capital that no sentence's start explains."""
     polarity: Polarity = "wanted"
     lead: str = ""
     """The tag of the function word that introduces it."""

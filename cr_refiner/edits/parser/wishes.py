@@ -57,6 +57,12 @@ class Wish:
 def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
     """The wishes that stand."""
     changes = [wish for wish in wishes if not isinstance(wish.operation, Keep)]
+    complained_of = {
+        wish.kind for wish in wishes if isinstance(wish.operation, Avoid) and wish.strength == Strength.IMPLIED
+    }
+    for wish in changes:
+        if wish.kind in complained_of and isinstance(wish.operation, SetLooks) and not wish.operation.looks.features:
+            wish.strength = max(wish.strength, Strength.IMPLIED)  # "Why be grey when it could be red?"
     if any(wish.strength > Strength.GUESSED for wish in changes):
         wishes = [wish for wish in wishes if wish.strength > Strength.GUESSED]
     elif changes:
@@ -67,15 +73,14 @@ def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
     by_root: dict[str | None, list[Wish]] = {}
     for wish in wishes:
         by_root.setdefault(wish.kind and scene.vocabulary.kinds.root(wish.kind), []).append(wish)
-    dropped = {
-        id(wish)
-        for group in by_root.values()
-        for wish in group
-        if any(
-            other is not wish and scene.is_related(wish.kind, other.kind) and _yields(wish, other) for other in group
-        )
-    }
-    return _merged([wish for wish in wishes if id(wish) not in dropped and not _is_a_reason(wish, wishes, scene)])
+    dropped: set[Wish] = set()
+    for group in by_root.values():
+        for wish in group:
+            rivals = (other for other in group if other is not wish and other not in dropped)
+            if any(scene.is_related(wish.kind, other.kind) and _yields(wish, other) for other in rivals):
+                dropped.add(wish)
+    standing = [wish for wish in wishes if wish not in dropped]
+    return _merged([wish for wish in standing if not _is_a_reason(wish, standing, scene)])
 
 
 def _doubt(wish: Wish) -> int:
@@ -110,14 +115,18 @@ def _yields(wish: Wish, other: Wish) -> bool:
             exact.strength = max(exact.strength, overall.strength)
             overall.strength = Strength.IMPLIED
             return wish is overall
+    if isinstance(mine, Avoid) and isinstance(theirs, SetLooks) and _answers(theirs.looks, mine.looks):
+        return other.strength >= min(wish.strength, Strength.SUGGESTED)
     if wish.strength < other.strength:
         return _is_cured_by(wish, theirs)
     if isinstance(mine, Remove):
         is_whole = mine.subject == type(mine.subject)(kind=mine.subject.kind)
         said_again = isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
-        return said_again and (is_whole or mine.subject == getattr(theirs, "subject", None))
-    if isinstance(mine, Avoid) and isinstance(theirs, SetLooks):
-        return all(getattr(theirs.looks, facet) for facet in (*_FACETS, "features") if getattr(mine.looks, facet))
+        return (
+            said_again
+            and other.strength >= wish.strength
+            and (is_whole or mine.subject == getattr(theirs, "subject", None))
+        )
     if isinstance(mine, Resize) and isinstance(theirs, LimitArea):
         return True
     if isinstance(mine, Resize) and isinstance(theirs, Limit):
@@ -127,12 +136,17 @@ def _yields(wish: Wish, other: Wish) -> bool:
     return isinstance(mine, Resize) and isinstance(theirs, Replace | Count | Seats) and wish.strength < Strength.ASKED
 
 
+def _answers(wanted: Looks, rejected: Looks) -> bool:
+    return all(getattr(wanted, facet) for facet in (*_FACETS, "features") if getattr(rejected, facet))
+
+
 def _is_cured_by(wish: Wish, remedy: Operation) -> bool:
     """New looks cure no size that is far out, and a new size is no answer to a wish for new looks."""
     if isinstance(wish.operation, Resize) and wish.insistent:
         return not isinstance(remedy, SetLooks | Avoid)
-    if isinstance(wish.operation, SetLooks) and wish.strength == Strength.SUGGESTED:
-        return not isinstance(remedy, Resize | Limit | Move | Count)
+    if isinstance(wish.operation, SetLooks):
+        is_unanswered = isinstance(remedy, Resize | Limit | Move | Count) and wish.strength == Strength.SUGGESTED
+        return not is_unanswered and not isinstance(remedy, Avoid)
     return True
 
 
