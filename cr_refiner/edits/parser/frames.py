@@ -43,6 +43,8 @@ class Frame:
         if self.noun is not None or self.stance not in ("remark", "reason"):
             return False
         first, second, third = (at(self.tokens, index) for index in range(3))
+        if first.tag in ("abstract", "unknown") and first.words not in table("kin")["stand_ins"]:
+            return second.tag == "is" and not self.has(*LOOKS)
         if isinstance(first, Noun):
             return second.tag in ("is", "was") and first.head != "abstract" and not self.has(*LOOKS)
         return (

@@ -32,7 +32,7 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
     found = _sort(talk, frame, kind)
     if found.wanted:
         is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is")
-        strength = Strength.IMPLIED if is_loose else strength_of(frame)
+        strength = Strength.GUESSED if is_loose else strength_of(frame)
         talk.wish(SetLooks(subject=subject, looks=as_looks(found.wanted, vocabulary)), strength, kind)
     elif found.hinted and kind:
         is_faint = all(token.described or token.lead in ("like", "from", "old") for token in found.hinted)

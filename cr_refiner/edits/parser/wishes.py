@@ -58,7 +58,7 @@ def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
     """The wishes that stand."""
     changes = [wish for wish in wishes if not isinstance(wish.operation, Keep)]
     complained_of = {
-        wish.kind for wish in wishes if isinstance(wish.operation, Avoid) and wish.strength == Strength.IMPLIED
+        wish.kind for wish in wishes if isinstance(wish.operation, Avoid | Remove) and wish.strength == Strength.IMPLIED
     }
     for wish in changes:
         if wish.kind in complained_of and isinstance(wish.operation, SetLooks) and not wish.operation.looks.features:
