@@ -1,9 +1,15 @@
+import json
+from contextlib import suppress
+
 import pytest
 
+from cr_refiner.chains.context import kinds_named
 from cr_refiner.chains.edit_form import EditForm
 from cr_refiner.chains.grounding import ground
 from cr_refiner.edits.operations import Edit, Subject
+from cr_refiner.edits.parser import parse_edit
 from cr_refiner.rooms.vocabulary import default_vocabulary
+from cr_refiner.rooms.words import words_of
 
 MARBLE_TABLE = {"op": "set", "object": "coffee table", "looks": ["marble"]}
 BLUE_SOFA = {"op": "set", "object": "sofa", "looks": ["blue"]}
@@ -100,3 +106,19 @@ def test_a_phrase_about_two_objects_is_never_settled_since_they_may_be_swapped(m
 def test_it_means_the_focus(merged):
     assert merged("blue it shall be", [BLUE_SOFA], focus=Subject(kind="sofa")) == edit_of(BLUE_SOFA)
     assert merged("blue it shall be", [BLUE_SOFA]).operations == ()
+
+
+def test_no_misreading_of_an_impossible_request_turns_up_a_match(test_data, real_library):
+    for case in map(json.loads, (test_data / "edits/magicbrush_unsupported.jsonl").read_text().splitlines()):
+        text, room = case["text"], real_library[case["room"]]
+        builtin = parse_edit(text, room)
+        if not builtin.unsupported:
+            continue
+        words = sorted({*words_of(text), *kinds_named(text, default_vocabulary())})
+        misreadings = [{"op": op, "object": word} for op in ("remove", "keep") for word in words if word != "room"]
+        misreadings += [{"op": "add", "kind": word} for word in words]
+        misreadings += [{"op": "set", "object": word, "looks": [look]} for word in words for look in words]
+        for misreading in misreadings:
+            with suppress(ValueError):
+                edit = ground(builtin, edit_of(misreading), text, room, default_vocabulary(), None).edit
+                assert edit.unsupported or not real_library.search(edit, room).matches, (text, misreading)
