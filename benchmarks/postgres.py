@@ -127,9 +127,11 @@ def _costs(library, exact: RoomLibrary, connection) -> Iterator[Row]:
     yield Row("Postgres, search, median", float(np.median(taken)), "the index on disk", float(np.median(baseline)))
     yield Row("Postgres, the worker's CPU a search", worker / len(cases), "the index on disk", float(baseline.mean()))
     if server:
-        yield Row(
-            "Postgres, the server's CPU a search", server / len(cases), "the index on disk", float(baseline.mean())
-        )
+        vocabulary = exact.vocabulary
+        families = (vocabulary.room_types.root(vocabulary.room_type(exact[room].type)) for _, room in cases)
+        searched = np.mean([len(exact.rows_of_type(family)) for family in families])
+        what = f"Postgres, the server's CPU a search, over {searched:,.0f} rooms of the reference's family"
+        yield Row(what, server / len(cases), "the index on disk", float(baseline.mean()))
     ((stored,),) = connection.execute(
         "SELECT sum(pg_total_relation_size(relid))::float FROM pg_stat_user_tables WHERE schemaname = 'cr_refiner'"
     )

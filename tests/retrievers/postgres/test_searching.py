@@ -150,9 +150,8 @@ def test_a_room_that_grants_a_wish_is_not_crowded_out_by_nearer_ones(url):
 
 
 def test_a_brief_does_not_mind_what_else_a_room_holds(url):
-    desk = thing("Desk", 4, 3)
-    sparse = [bedroom(f"r{n}", thing("bed", 1, 1 + n / 10), desk) for n in range(20)]
-    full = bedroom("full", BED, LEFT, RIGHT, WARDROBE, desk, *[thing("armchair", 3, 3)] * 20)
+    sparse = [bedroom(f"r{n}", BED, LEFT, thing("Desk", 4, 1 + n / 10)) for n in range(20)]
+    full = bedroom("full", BED, LEFT, RIGHT, WARDROBE, thing("Desk", 4, 3), *[thing("armchair", 3, 3)] * 20)
     exact, library = loaded(url, [*sparse, full], shortlist=0)
     with library:
         for each in (exact, library):
