@@ -19,6 +19,7 @@ def results_page(answer: Answer, text: str, *, vocabulary: Vocabulary | None = N
         unsupported=answer.edit.unsupported,
         summary=summary_of(answer),
         notes=[sentence_case(in_units(note, imperial)) for note in notes],
+        by_the_paper=_is_by_the_paper(answer),
         reference=cards.reference,
         matches=cards.results[: len(answer.matches)],
         near_misses=cards.results[len(answer.matches) :],
@@ -30,6 +31,8 @@ def summary_of(answer: Answer, skipped: int = 0) -> str:
     after = f", after the first {skipped}" if skipped else ""
     if not answer.matches:
         return f"No match, but these come closest{after}" if answer.near_misses else "No match"
+    if _is_by_the_paper(answer):
+        return f"The best {len(answer.matches)} by the paper's score, which drops no room"
     if not answer.edit.operations:
         return ("The rooms most like yours" if answer.reference else "Some rooms to start from") + after
     total = max(answer.total, len(answer.matches))
@@ -39,3 +42,8 @@ def summary_of(answer: Answer, skipped: int = 0) -> str:
 def notes_of(answer: Answer) -> tuple[str, ...]:
     """Each question, and the other notes as one paragraph."""
     return tuple(filter(None, (*answer.edit.questions, " ".join(answer.notes))))
+
+
+def _is_by_the_paper(answer: Answer) -> bool:
+    """Then its rooms need not meet the edit, and their scores are no likeness."""
+    return any("transport_cost" in (match.details or ()) for match in answer.matches)

@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from cr_refiner.library.library import RoomLibrary
+from cr_refiner.retrievers.pipeline import SearchPipeline
 from cr_refiner.rooms.geometry import moved
 from cr_refiner.views.cards import side_by_side
 from cr_refiner.views.client_page import Option, client_page
@@ -95,6 +96,13 @@ def test_with_no_match_the_page_names_the_condition_and_labels_near_misses(demo_
     text = Page(results_page(answer, "a glass wardrobe")).text
     assert "No match" in text and answer.blockers[0].message[2:] in text
     assert "Near miss 2" in text and "Match 1" not in text
+
+
+def test_the_papers_ranking_is_not_called_matches(demo_library):
+    answer = SearchPipeline(demo_library, preset="paper").search("a glass wardrobe", "demo/bedroom-1", 3)
+    text = Page(results_page(answer, "a glass wardrobe")).text
+    assert "The best 3 by the paper's score" in text and "Result 3" in text
+    assert "match" not in text.lower() and "alike" not in text
 
 
 def test_an_imperial_page_has_no_metres(demo_library):
