@@ -46,7 +46,7 @@ def demo_library(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _no_settings_from_the_machine(monkeypatch, tmp_path):
-    for name in ("MODEL", "BASE_URL", "API_KEY", "TIMEOUT"):
+    for name in ("MODEL", "BASE_URL", "API_KEY", "TIMEOUT", "DATABASE_URL"):
         monkeypatch.delenv(f"CR_REFINER_{name}", raising=False)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setenv("CR_REFINER_HOME", str(tmp_path / "cr-refiner-home"))

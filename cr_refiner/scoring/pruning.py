@@ -69,7 +69,10 @@ def search(
         room = rows[order[at]]
         rank, furnishing = ranks[room], np.int64(furnishings[room])
         weight = wanted.weight + wanted.spare * rooms.weights[room]
-        loses_ties = bar >= 0 and rank > top[last, TOP_RANK] and furnishing != top[last, TOP_FURNISHING]
+        held = -1
+        for other in range(filled):
+            held = other if top[other, TOP_FURNISHING] == furnishing else held
+        loses_ties = bar >= 0 and rank > top[last, TOP_RANK] and held < 0  # A leader's copy is still listed with it.
         if loses_ties and bar == 1:
             continue
         needed, bound = (bar + (0.49 if loses_ties else -0.51) / SCORE_STEPS) * weight, 0.0
@@ -90,10 +93,7 @@ def search(
             poses[count, 0], poses[count, 1], poses[count, 2], poses[count, 3] = pose
         count += 1
 
-        place = filled if filled < k else last
-        for other in range(filled):
-            if top[other, TOP_FURNISHING] == furnishing:
-                place = other
+        place = held if held >= 0 else filled if filled < k else last
         if k == 0 or (place < filled and _is_behind(score, rank, top_scores[place], top[place, TOP_RANK])):
             continue
         top[place, TOP_FURNISHING], top[place, TOP_RANK], top_scores[place] = furnishing, rank, score

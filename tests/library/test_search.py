@@ -153,3 +153,8 @@ def test_threads_share_a_library(demo_library):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(run, range(100))) == list(map(run, range(100)))
+
+
+def test_copies_of_every_result_are_listed_when_scores_tie():
+    rooms = [bedroom(name, replace(BED, description=look)) for name, look in zip("abcz", "xyzx", strict=True)]
+    assert [(match.room_id, match.copies) for match in search(rooms, k=2).matches] == [("a", ("z",)), ("b", ())]
