@@ -12,10 +12,10 @@ from cr_refiner.errors import InputError
 from cr_refiner.library.texts import pack
 from cr_refiner.rooms.room import Room, checked_line
 from cr_refiner.rooms.vocabulary import Vocabulary
-from cr_refiner.scoring.columns import Arrays, ColumnBuilder
+from cr_refiner.scoring.columns import Arrays, ColumnBuilder, uses_by_product
 from cr_refiner.scoring.tags import PostingsBuilder
 
-COLUMNS_VERSION = 2
+COLUMNS_VERSION = 3
 """Raise it when the same rooms and vocabulary would give other arrays; stored libraries then rebuild theirs."""
 _BATCH = 512
 
@@ -37,6 +37,7 @@ def build_arrays(rooms: Iterable[Room], vocabulary: Vocabulary, lines: IO[bytes]
         builder.extend(batch)
 
     arrays, tags = builder.arrays(), postings.build()
+    arrays |= uses_by_product(arrays)
     arrays |= {"tag_hashes": tags.hashes, "tag_starts": tags.starts, "tag_products": tags.products}
     arrays |= {"line_starts": np.cumsum(lengths, dtype=np.int64), "digests": np.array(digests, np.uint64)}
     arrays["id_text"], arrays["id_starts"] = pack(map(str.encode, ids))

@@ -38,10 +38,9 @@ _MOST_IDS_COMPARED = 50_000
 class RoomLibrary(Mapping[str, Room]):
     """Rooms by id. It is a snapshot, safe across threads: `add` and `remove` give a new one and leave it as it is."""
 
-    def __init__(self, source: storage.Generation | tuple[Arrays, memoryview], vocabulary: Vocabulary) -> None:
+    def __init__(self, source: storage.Generation | tuple[Arrays, bytes], vocabulary: Vocabulary) -> None:
         """Use `open`, `build` or `from_rooms`."""
         self._source, self.vocabulary = source, vocabulary
-        self._lines = source.lines if isinstance(source, storage.Generation) else source[1]
         self.path = source.folder if isinstance(source, storage.Generation) else None
 
     @staticmethod
@@ -75,7 +74,7 @@ class RoomLibrary(Mapping[str, Room]):
     def from_rooms(rooms: Iterable[Room], vocabulary: Vocabulary | None = None) -> "RoomLibrary":
         """A library in memory."""
         vocabulary, lines = vocabulary or default_vocabulary(), io.BytesIO()
-        return RoomLibrary((build_arrays(rooms, vocabulary, lines), lines.getbuffer()), vocabulary)
+        return RoomLibrary((build_arrays(rooms, vocabulary, lines), lines.getvalue()), vocabulary)
 
     def search(
         self, edit: str | Edit, room: str | Room | None = None, k: int = 5, *, among: Iterable[str] | None = None
@@ -133,8 +132,10 @@ class RoomLibrary(Mapping[str, Room]):
 
     def room_at(self, row: int) -> Room:
         starts = self._arrays["line_starts"].data
-        line = self._lines[starts[row] : starts[row + 1] - 1].tobytes()
-        if isinstance(self._source, storage.Generation) and xxh3_64_intdigest(line) != self.digests.data[row]:
+        if not isinstance(self._source, storage.Generation):
+            return Room.from_json(self._source[1][starts[row] : starts[row + 1] - 1])
+        line = self._source.text(starts[row], starts[row + 1] - 1)
+        if xxh3_64_intdigest(line) != self.digests.data[row]:
             raise self._source.damaged(f"line {row + 1:,} of rooms.jsonl has changed")
         return Room.from_json(line)
 

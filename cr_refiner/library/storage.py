@@ -12,6 +12,8 @@ import mmap
 import os
 import secrets
 import shutil
+import sys
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -54,15 +56,15 @@ class Manifest(_Header):
 
 
 class Generation:
-    """One state of a library, mapped. It stays readable after a writer has replaced it."""
+    """One state of a library, held open. It stays readable after a writer has replaced it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         while True:
             self.manifest = _read_manifest(folder)
             try:
-                self.lines = self._map(_ROOMS, self.manifest.rooms_bytes)
-                self._columns = self._map(_COLUMNS, self.manifest.columns_bytes)
+                self._rooms = self._open(_ROOMS, self.manifest.rooms_bytes)
+                self._columns = self._open(_COLUMNS, self.manifest.columns_bytes)
                 return
             except FileNotFoundError as error:
                 if _read_manifest(folder) == self.manifest:  # Otherwise a writer has just moved on.
@@ -80,28 +82,40 @@ class Generation:
 
     def arrays(self) -> Arrays:
         """Checked first: the compiled search trusts what they say."""
-        digest = xxh3_64()
-        for at in range(0, len(self._columns), _CHUNK):
-            digest.update(self._columns[at : at + _CHUNK])
-            if isinstance(self._columns.obj, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-                self._columns.obj.madvise(mmap.MADV_DONTNEED, at, _CHUNK)  # Read once is no reason to stay resident.
+        digest, size = xxh3_64(), self.manifest.columns_bytes
+        for at in range(0, size, _CHUNK):
+            digest.update(_read(self._columns, at, min(size, at + _CHUNK)))
         if digest.hexdigest() != self.manifest.columns_checksum:
             raise self.damaged(f"{_COLUMNS} fails its checksum")
+        mapped = mmap.mmap(self._columns, 0, access=mmap.ACCESS_READ)
         return {
-            name: np.frombuffer(self._columns, dtype, math.prod(shape), offset).reshape(shape)
+            name: np.frombuffer(mapped, dtype, math.prod(shape), offset).reshape(shape)
             for name, (dtype, shape, offset) in self.manifest.arrays.items()
         }
+
+    def text(self, start: int, end: int) -> bytes:
+        """A part of the file of rooms."""
+        return _read(self._rooms, start, end)
 
     def damaged(self, cause: str) -> LibraryError:
         rooms = self.folder / self.manifest.generation / _ROOMS
         source = f"your rooms, or from {rooms}" if _ROOMS not in cause else "your rooms"
         return LibraryError(f"{self.folder}: the index is damaged: {cause}; run `cr-refiner index` again from {source}")
 
-    def _map(self, name: str, size: int) -> memoryview:
-        with (self.folder / self.manifest.generation / name).open("rb") as file:
-            if (actual := os.fstat(file.fileno()).st_size) != size:
-                raise self.damaged(f"{name} has {actual:,} bytes, not {size:,}")
-            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b"")
+    def _open(self, name: str, size: int) -> int:
+        descriptor = os.open(self.folder / self.manifest.generation / name, os.O_RDONLY)
+        weakref.finalize(self, os.close, descriptor)
+        if (actual := os.fstat(descriptor).st_size) != size:
+            raise self.damaged(f"{name} has {actual:,} bytes, not {size:,}")
+        return descriptor
+
+
+def _read(descriptor: int, start: int, end: int) -> bytes:
+    """What is read once is not mapped, where it would stay resident. Threads and forks share no file position."""
+    if sys.platform != "win32":
+        return os.pread(descriptor, end - start, start)
+    with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as mapped:
+        return mapped[start:end]
 
 
 def is_library(folder: Path) -> bool:

@@ -55,6 +55,10 @@ class RoomColumns:
     names: Sequence[Names]
     tags: Tags
     type_names: Sequence[str]
+    # In a library, so that a rare product is found without a pass over every room:
+    use_starts: NDArray[np.int64] | None = None
+    uses: NDArray[np.int32] | None = None
+    """Product p is used by the (object, room) pairs from use_starts[p] to use_starts[p + 1]."""
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -171,6 +175,15 @@ class _Products(dict[Labels, int]):
         self.codes += codes_of(traits, self.read.vocabulary)
         self.identities.append(traits.identity)
         return number
+
+
+def uses_by_product(arrays: Arrays) -> Arrays:
+    products, counts = arrays["products"], np.diff(arrays["starts"])
+    uses = np.empty((len(products), 2), np.int32)
+    uses[:, 0] = products.astype(np.min_scalar_type(len(arrays["codes"]))).argsort(kind="stable")
+    uses[:, 1] = np.repeat(np.arange(len(counts), dtype=np.int32), counts)[uses[:, 0]]
+    ends = np.bincount(products, minlength=len(arrays["codes"])).cumsum()
+    return {"uses": uses, "use_starts": np.concatenate(([0], ends))}
 
 
 def _tally(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cr_refiner.edits.requirements import Requirement, Selector
 from cr_refiner.rooms import boxes as box
 from cr_refiner.rooms.boxes import AGAINST_WALL, DEPTH, RELATIONS, WIDTH, Boxes, X, is_placed_in_room, is_related
-from cr_refiner.rooms.compiling import kernel
+from cr_refiner.rooms.compiling import kernel, step
 from cr_refiner.scoring.columns import RoomColumns, Rows
 from cr_refiner.scoring.tags import Mask, Tags
 
@@ -18,6 +18,8 @@ Flags = NDArray[np.uint8]
 _FITS, _AMONG, _ANCHOR = 1, 2, 4
 _NO_MEASURE, _FOOTPRINT = -1, 3
 _MEASURES = {None: _NO_MEASURE, "width": WIDTH, "height": box.HEIGHT, "depth": DEPTH, "footprint": _FOOTPRINT}
+_FEW = 16
+"""Fewer than one room in this many are looked at one by one."""
 ROUNDING = 1e-6
 """Sizes are stored in 32 bits, and a 1.9 m bed must meet "at most 1.9 m"."""
 
@@ -42,26 +44,29 @@ def tally_fitting(requirement: Requirement, columns: RoomColumns, rows: Rows) ->
     flags = products_fitting(selector, columns.tags, len(columns.codes)).view(np.uint8)
     if requirement.among:
         flags |= products_fitting(requirement.among, columns.tags, len(flags)).view(np.uint8) * np.uint8(_AMONG)
-    if not selector.measure and not selector.relation:
-        _count_by_labels(columns.starts, columns.products, flags, rows, fitting, among)
-        return fitting, among
-    if selector.anchor:
-        flags |= columns.tags.having_any(frozenset({selector.anchor})).view(np.uint8) * np.uint8(_ANCHOR)
     size = (_MEASURES[selector.measure], selector.at_least * (1 - ROUNDING), selector.at_most * (1 + ROUNDING))
-    place = (RELATIONS[selector.relation] if selector.relation else box.ANYWHERE, selector.negated)
-    geometry = (columns.boxes, columns.corner_starts, columns.corners)
-    _count_by_geometry(columns.starts, columns.products, flags, rows, fitting, among, *geometry, *size, *place)
+    if columns.uses is not None and columns.use_starts is not None and len(rows) * _FEW > len(columns):
+        counts = np.zeros(len(columns), np.int32)
+        _count_by_product(columns.use_starts, columns.uses, columns.boxes, flags, *size, counts, rows, fitting, among)
+    else:
+        _count_by_room(columns.starts, columns.products, columns.boxes, flags, *size, rows, fitting, among)
+    if selector.relation:
+        if selector.anchor:
+            flags |= columns.tags.having_any(frozenset({selector.anchor})).view(np.uint8) * np.uint8(_ANCHOR)
+        geometry = (columns.starts, columns.products, columns.boxes, columns.corner_starts, columns.corners)
+        _recount_by_place(*geometry, flags, *size, RELATIONS[selector.relation], selector.negated, rows, fitting)
     return fitting, among
 
 
 def within_bounds(requirement: Requirement, fitting: NDArray[np.number], among: Counts) -> Mask:
     low, high = requirement.at_least, requirement.at_most
     if requirement.among:
-        met: Mask = (among > 0) & (fitting == among if low == 1 else fitting >= among * np.float32(low))
-        return met if high >= 1 else met & (fitting <= among * np.float32(high))
+        met: Mask = (among > 0) & (fitting == among if low == 1 else fitting >= among * low)
+        return met if high >= 1 else met & (fitting <= among * high)
     if requirement.selector is None:
         return (fitting >= low * (1 - ROUNDING)) & (fitting <= high * (1 + ROUNDING))
-    return fitting >= low if high == math.inf else (fitting >= low) & (fitting <= high)
+    enough = fitting >= math.ceil(low)
+    return enough if high == math.inf else enough & (fitting <= math.floor(high))
 
 
 def products_fitting(selector: Selector, tags: Tags, count: int) -> Mask:
@@ -74,45 +79,63 @@ def products_fitting(selector: Selector, tags: Tags, count: int) -> Mask:
     return fitting
 
 
+@step
+def _has_size(boxes: Boxes, i: int, measure: int, low: float, high: float) -> bool:
+    if measure == _NO_MEASURE:
+        return True
+    size = boxes[i, WIDTH] * boxes[i, DEPTH] if measure == _FOOTPRINT else boxes[i, measure]
+    return bool((size > 0) & (size >= low) & (size <= high))
+
+
 @kernel
-def _count_by_labels(starts: Rows, products: Counts, flags: Flags, rows: Rows, fitting: Counts, among: Counts) -> None:
+def _count_by_room(
+    starts: Rows, products: Counts, boxes: Boxes, flags: Flags, measure: int, low: float, high: float,
+    rows: Rows, fitting: Counts, among: Counts,
+) -> None:  # fmt: skip
     for n in range(len(rows)):
         fit = of = 0
         for i in range(starts[rows[n]], starts[rows[n] + 1]):
-            flag = flags[np.uint32(products[np.uint64(i)])]  # Unsigned indexes skip the check for negative ones.
-            fit += flag & _FITS
-            of += flag & _AMONG
-        fitting[n], among[n] = fit, of // _AMONG
+            fit += flags[products[i]] & _FITS & _has_size(boxes, i, measure, low, high)
+            of += flags[products[i]] // _AMONG
+        fitting[n], among[n] = fit, of
 
 
 @kernel
-def _count_by_geometry(
-    starts: Rows, products: Counts, flags: Flags, rows: Rows, fitting: Counts, among: Counts,
-    boxes: Boxes, corner_starts: Rows, corners: Boxes,
-    measure: int, low: float, high: float, relation: int, negated: bool,
+def _count_by_product(
+    use_starts: Rows, uses: Counts, boxes: Boxes, flags: Flags, measure: int, low: float, high: float,
+    counts: Counts, rows: Rows, fitting: Counts, among: Counts,
+) -> None:  # fmt: skip
+    """The same counts, from the uses of the products that matter. Both are kept in the halves of one integer."""
+    for product in range(len(flags)):
+        if flags[product]:
+            fits, of = flags[product] & _FITS, flags[product] // _AMONG << 16
+            for use in range(np.uint64(use_starts[product]), np.uint64(use_starts[product + 1])):
+                counts[np.uint32(uses[use, 1])] += of + (fits and _has_size(boxes, uses[use, 0], measure, low, high))
+    for n in range(len(rows)):
+        both = counts[np.uint64(rows[n])]  # Unsigned indexes skip the test for negative ones.
+        fitting[n], among[n] = both & 0xFFFF, both >> 16
+
+
+@kernel
+def _recount_by_place(
+    starts: Rows, products: Counts, boxes: Boxes, corner_starts: Rows, corners: Boxes, flags: Flags,
+    measure: int, low: float, high: float, relation: int, negated: bool, rows: Rows, fitting: Counts,
 ) -> None:  # fmt: skip
     for n in range(len(rows)):
-        room = rows[n]
-        fit = of = 0
+        if not fitting[n]:
+            continue
+        room, fitting[n] = rows[n], 0
         for i in range(starts[room], starts[room + 1]):
-            flag = flags[np.uint32(products[np.uint64(i)])]
-            of += flag & _AMONG
-            if not flag & _FITS:
+            if not flags[products[i]] & _FITS or math.isnan(boxes[i, X]) or not _has_size(boxes, i, measure, low, high):
                 continue
-            if measure != _NO_MEASURE:
-                size = boxes[i, WIDTH] * boxes[i, DEPTH] if measure == _FOOTPRINT else boxes[i, measure]
-                if size == 0 or size < low or size > high:
-                    continue
-            if relation == box.ANYWHERE:
-                fit += 1
-            elif not math.isnan(boxes[i, X]):
-                known = there = False
-                if relation >= AGAINST_WALL:
-                    first, end = corner_starts[room], corner_starts[room + 1]
-                    known, there = end - first >= 3, is_placed_in_room(boxes, i, relation, corners, first, end)
-                else:
-                    for anchor in range(starts[room], starts[room + 1]):
-                        if flags[products[anchor]] & _ANCHOR and anchor != i and not math.isnan(boxes[anchor, X]):
-                            known, there = True, there | is_related(boxes, i, relation, anchor)
-                fit += known & (there != negated)
-        fitting[n], among[n] = fit, of // _AMONG
+            known = there = False
+            if relation >= AGAINST_WALL:
+                first, end = corner_starts[room], corner_starts[room + 1]
+                known, there = end - first >= 3, is_placed_in_room(boxes, i, relation, corners, first, end)
+            else:
+                for anchor in range(starts[room], starts[room + 1]):
+                    if flags[products[anchor]] & _ANCHOR and anchor != i and not math.isnan(boxes[anchor, X]):
+                        known, there = True, is_related(boxes, i, relation, anchor)
+                        if there:
+                            break
+            fitting[n] += known & (there != negated)
