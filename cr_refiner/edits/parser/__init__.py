@@ -7,7 +7,7 @@ each object; each frame gives wishes; and the wishes that stand become the edit.
 from cr_refiner.edits.operations import MAX_OPERATIONS, Edit, Subject, check_edit_text
 from cr_refiner.edits.parser.clauses import split_clauses
 from cr_refiner.edits.parser.discourse import Discourse
-from cr_refiner.edits.parser.frames import frames_of
+from cr_refiner.edits.parser.framing import frames_of
 from cr_refiner.edits.parser.lexicon import lexicon_of
 from cr_refiner.edits.parser.measures import read_measures
 from cr_refiner.edits.parser.nouns import gather_nouns

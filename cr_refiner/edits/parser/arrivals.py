@@ -10,14 +10,16 @@ from cr_refiner.edits.operations import (
     Placement,
     Remove,
     Replace,
+    Seats,
     SetLooks,
     Subject,
 )
-from cr_refiner.edits.parser.discourse import Discourse, strength_of
+from cr_refiner.edits.parser.counts import count_wishes
+from cr_refiner.edits.parser.discourse import RECALL, Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.looks import as_looks
 from cr_refiner.edits.parser.places import read_places
-from cr_refiner.edits.parser.sizes import SizeReader
+from cr_refiner.edits.parser.sizes import size_wishes
 from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 
@@ -75,6 +77,10 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
     if old is None and (strength > Strength.GUESSED or talk.scene.vocabulary.role(kind) == "furniture"):
         old = _predecessor(talk, frame, noun)
     operation: Operation
+    if old is None and noun.number and frame.has("bound", "than") and frame.verb != "add" and not looks:
+        talk.wishes += count_wishes(frame, Subject(kind=kind), talk.scene)
+        talk.focus, talk.arrival = Subject(kind=kind), None
+        return
     if old is None and _is_a_total(talk, frame, noun) and not looks and not place:
         total = min(talk.scene.count(kind) + (noun.number or 0), MOST)
         operation = Count(subject=Subject(kind=kind), at_least=total, at_most=total)
@@ -124,9 +130,12 @@ def _place(talk: Discourse, frame: Frame, kind: str, needs_anchor: bool = False)
 
 def _read_size(talk: Discourse, frame: Frame, kind: str, is_compared: bool = False) -> None:
     """A length is required. "A large plant" is a preference, and "a smaller single" only says what singles are."""
+    if frame.has("seats", "for"):
+        seating = count_wishes(frame, Subject(kind=kind), talk.scene)
+        talk.wishes += [wish for wish in seating if isinstance(wish.operation, Seats)]
     if not frame.has("length", "size"):
         return
-    for wish in SizeReader(talk, frame, Subject(kind=kind)).wishes():
+    for wish in size_wishes(talk, frame, Subject(kind=kind)):
         if isinstance(wish.operation, Limit):
             talk.wishes.append(wish)
         elif wish.operation and wish.strength == Strength.ASKED and not is_compared:
@@ -149,12 +158,11 @@ def _predecessor(talk: Discourse, frame: Frame, noun: Noun) -> Subject | None:
             or does_its_job
             or (is_the_remedy and not frame.has("relation"))
         ):
-            talk.wishes.remove(vacancy)
-            talk.vacancy = None
+            vacancy.is_withdrawn, talk.vacancy = True, None
             return vacancy.operation.subject
     focus = None if talk.arrival else talk.focus
     if focus and focus.kind and scene.count(focus.kind) and not scene.is_related(focus.kind, kind):
-        is_settled = any(wish.kind == focus.kind and wish.strength == Strength.ASKED for wish in talk.wishes)
+        is_settled = any(wish.kind == focus.kind and wish.strength == Strength.ASKED for wish in talk.wishes[-RECALL:])
         if not is_settled and (replaces or (not is_extra and scene.is_alike(focus.kind, kind))):
             return focus
     is_placed = frame.verb == "put" or frame.has("relation")
@@ -167,18 +175,17 @@ def _predecessor(talk: Discourse, frame: Frame, noun: Noun) -> Subject | None:
 def join(talk: Discourse, vacancy: Wish, arrival: Wish) -> None:
     """Makes one replacement of a removal and an addition: "bar stools, not dining chairs"."""
     gone, new = vacancy.operation, arrival.operation
-    if isinstance(gone, Remove) and isinstance(new, Add) and new.place is None and vacancy in talk.wishes:
+    if isinstance(gone, Remove) and isinstance(new, Add) and new.place is None and not vacancy.is_withdrawn:
         count = new.count if new.count > 1 else None
         arrival.operation = Replace(subject=gone.subject, kind=new.kind, looks=new.looks, count=count)
         arrival.kind, arrival.strength = vacancy.kind, max(arrival.strength, vacancy.strength)
-        talk.wishes.remove(vacancy)
-        talk.vacancy = None
+        vacancy.is_withdrawn, talk.vacancy = True, None
 
 
 def add_to_arrival(talk: Discourse, frame: Frame, arrival: Wish) -> None:
     """Makes one addition of "add a desk, make it oak, and put it by the window"."""
     operation = arrival.operation
-    if not isinstance(operation, Add | Replace) or frame.stance in ("remark", "reason"):
+    if not isinstance(operation, Add | Replace) or frame.only_tells:
         return
     wanted = [token for token in frame.tokens if token.tag in LOOKS and token.polarity == "wanted"]
     looks = as_looks(wanted, talk.scene.vocabulary)

@@ -7,7 +7,7 @@ from cr_refiner.edits.parser.discourse import Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.looks import read_likeness, read_looks, read_mood
 from cr_refiner.edits.parser.places import picking_place, read_places
-from cr_refiner.edits.parser.sizes import SIZE_TAGS, SizeReader
+from cr_refiner.edits.parser.sizes import SIZE_TAGS, size_wishes
 from cr_refiner.edits.parser.tokens import LOOKS, Noun
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
@@ -56,7 +56,7 @@ def describe(talk: Discourse, frame: Frame, subject: Subject, at_most: Strength 
     if not tags.isdisjoint(LOOKS) or "other" in tags:
         read_looks(talk, frame, subject)
     if not tags.isdisjoint(SIZE_TAGS):
-        talk.wishes += SizeReader(talk, frame, subject).wishes()
+        talk.wishes += size_wishes(talk, frame, subject)
     if not tags.isdisjoint(COUNT_TAGS) or (frame.noun and frame.noun.number is not None and frame.verb != "remove"):
         talk.wishes += count_wishes(frame, subject, talk.scene)
     if "relation" in tags and kind:
@@ -99,7 +99,7 @@ def _is_turned_down(frame: Frame, noun: Noun) -> bool:
 
 def _wants_another(frame: Frame, noun: Noun) -> bool:
     """Whether it asks for another of the same kind: "a different sofa", "not that sofa", "change the sofa"."""
-    if frame.has_content or frame.stance in ("remark", "reason"):
+    if frame.has_content or frame.only_tells:
         return False
     return noun.is_different or (noun.definite and (frame.verb == "swap" or _is_turned_down(frame, noun)))
 

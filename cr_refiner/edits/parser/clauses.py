@@ -12,6 +12,8 @@ _TELLING = frozenset({"is", "speaker", "dislike", "fond", "there_is", "cure"})
 _SUBJECTS = frozenset({"speaker", "noun", "which"})
 _PREPOSITIONS = frozenset({"for", "in", "on", "prep", "with", "as"})
 _PURPOSES = frozenset({"unknown", "make", "provide", "add", "keep", "put", "seats", "cure", "state"})
+_LONGEST = 40
+"""Tokens in a clause. No one writes more without a break, and the grammar looks at a clause whole."""
 _TURNS_OLD = frozenset({"old", "dislike", "too", "was"})
 _TURNS_BANNED = frozenset({"not", "except", "without", "no", "less", "remove"})
 _TURNS_WANTED = COMMANDS - {"remove"} | {"more", "instead", "want"}
@@ -81,6 +83,8 @@ def _joins_values(tokens: list[Token], index: int) -> bool:
 def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
     """The break that hurried typing leaves out ("sofa is grey i want it blue"), or that opens a purpose."""
     token, before, following = tokens[index], tokens[index - 1], at(tokens, index + 1)
+    if len(clause.tokens) >= _LONGEST:
+        return "comma"
     if token.tag == "speaker" and token.words in ("i", "we") and before.tag not in WISHES | {"be", "is", "where"}:
         if before.tag in ("fond", "dislike", "unknown", "which") or "noun" not in clause.tags:
             return "comma" if "noun" in clause.tags and following.tag in WISHES else ""
@@ -139,6 +143,8 @@ def _only_reports(tokens: list[Token], index: int, subject: Token) -> bool:
     if verb.tag in ("make", "provide", "put", "keep") and word.endswith("s"):
         return not (verb.tag == "put" and isinstance(subject, Noun) and subject.head in ("kind", "it"))
     acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it", "one", "room")
+    if verb.tag == "provide" and subject.words in ("i", "we"):
+        return True
     if isinstance(subject, Noun) and subject.head in ("kind", "it", "one"):
         return following.tag in ("noun", "speaker") and not acts_on_an_object and verb.tag != "swap"
     return (

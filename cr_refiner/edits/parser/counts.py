@@ -77,7 +77,7 @@ def _exactly(subject: Subject, number: int, strength: Strength) -> Wish:
 
 
 def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int, scene: Scene) -> Iterator[Wish]:
-    strength = Strength.ASKED if frame.stance in ("request", "fragment") else Strength.SUGGESTED
+    strength = Strength.ASKED if not frame.only_tells else Strength.SUGGESTED
     near = [each for each in frame.tokens if each.tag in ("bound", "more", "less") and each.value != "between"]
     bound = next((each for each in near if each.value in ("most", "least") or frame.has("than", "or")), None)
     if bound and not (bound.words == "up to" and number > have > 0):
@@ -89,7 +89,7 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
         yield Wish(Count(subject=subject, at_least=min(low, MOST), at_most=high), strength, subject.kind)
     elif number != have or not scene.is_known:
         yield _exactly(subject, number, strength if have or token.tag == "noun" else Strength.GUESSED)
-    elif frame.stance in ("request", "fragment") and not frame.has("only"):
+    elif not frame.only_tells and not frame.has("only", "not"):
         yield _exactly(subject, number, Strength.GUESSED)
 
 
@@ -134,7 +134,7 @@ def _is_a_label(frame: Frame, index: int) -> bool:
 def _seats(frame: Frame, token: Token, people: int, subject: Subject, scene: Scene) -> Iterator[Wish]:
     assert subject.kind is not None
     strength = Strength.ASKED if frame.has("seats") and frame.stance != "reason" else Strength.IMPLIED
-    if frame.stance in ("remark", "reason"):
+    if frame.only_tells:
         strength = Strength.GUESSED
     root = scene.vocabulary.kinds.root(subject.kind)
     if root in table("kin")["shared_seats"]:

@@ -6,10 +6,12 @@ from functools import cached_property
 from cr_refiner.edits.operations import Operation, Subject
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import SIZES
+from cr_refiner.edits.parser.tokens import SIZES, Token
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 ROOM = Subject()
+RECALL = 6
+"""How many frames, wishes or nouns back a word may point. It keeps the work in step with the text's length."""
 _STRENGTHS = {
     "request": Strength.ASKED, "fragment": Strength.ASKED, "remark": Strength.SUGGESTED, "reason": Strength.GUESSED,
 }  # fmt: skip
@@ -21,6 +23,8 @@ class Discourse:
     scene: Scene
     frames: list[Frame]
     focus: Subject | None
+    index: int = 0
+    """Of the frame being read."""
     wishes: list[Wish] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     recent: list[str] = field(default_factory=list)
@@ -39,8 +43,25 @@ class Discourse:
 
     def decline(self, frame: Frame, strength: Strength, kind: str | None = None) -> None:
         """Reports the frame's clause as a request that no operation carries."""
+        self.wishes.append(Wish(None, strength, kind, self.words_of(frame)))
+
+    def words_of(self, frame: Frame) -> str:
         tokens = frame.clause.tokens
-        self.wishes.append(Wish(None, strength, kind, self.text[tokens[0].start : tokens[-1].end]))
+        return self.text[tokens[0].start : max(tokens[-1].end, frame.successor.end if frame.successor else 0)]
+
+    @property
+    def earlier(self) -> list[Frame]:
+        return self.frames[max(0, self.index - RECALL) : self.index]
+
+    @property
+    def later(self) -> list[Frame]:
+        return self.frames[self.index + 1 : self.index + 1 + RECALL]
+
+    def kinds_named_before(self, token: Token) -> list[str]:
+        """The room's own kinds that the text names before `token`, in any role, latest first."""
+        nouns = (noun for frame in (*self.earlier, self.frames[self.index]) for noun in frame.clause.nouns)
+        kinds = [self.scene.meanings(noun.value, noun.plural)[0] for noun in nouns if noun.start < token.start]
+        return [kind for kind in reversed(kinds) if self.scene.count(kind)]
 
     def says(self, *tags: str) -> bool:
         """Whether any clause holds one of these tags."""

@@ -5,12 +5,11 @@ from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.spelling import class_of, is_english
-from cr_refiner.edits.parser.tokens import Noun, Token, at
+from cr_refiner.edits.parser.tokens import FOREIGN, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 from cr_refiner.rooms.words import singular
 
 _ODD = ("noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "relation", "abstract", "aspect")
-_FOREIGN = ("being", "thing", "unknown")
 _ORDERS = ("add", "put", "make", "swap", "remove", "there_is", "provide")
 _UNRECORDED_ENDINGS = ("proof", "able", "resistant", "friendly")
 
@@ -18,15 +17,16 @@ _UNRECORDED_ENDINGS = ("proof", "able", "resistant", "friendly")
 def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
     """Accounts for the words of the frame that the wishes `made` of it did not use."""
     noun = frame.noun
-    is_foreign = noun is not None and noun.head in _FOREIGN
-    if frame.stance in ("remark", "reason") and not frame.has("is"):
+    is_foreign = noun is not None and noun.head in FOREIGN
+    if frame.only_tells and not frame.has("is"):
         return
     if not is_foreign and not frame.has(*_ODD):
         return
     is_understood = any(wish.strength > Strength.GUESSED for wish in made)
-    if frame.stance in ("request", "fragment"):
-        if noun and _is_beyond_a_library(talk, frame, noun, is_understood):
-            talk.wishes[:] = [wish for wish in talk.wishes if wish not in made]
+    if not frame.only_tells:
+        if noun and (_is_beyond_a_library(talk, frame, noun, is_understood) or _is_not_english(frame)):
+            for wish in made:
+                wish.is_withdrawn = True
             talk.decline(frame, Strength.ASKED)
             return
         if is_foreign and noun and not is_understood:
@@ -56,7 +56,7 @@ def _gives_an_order(frame: Frame) -> bool:
 def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understood: bool) -> bool:
     """Whether it puts a small thing on furniture, or says what a picture shows or a window looks out on."""
     lineage = talk.scene.vocabulary.kinds.lineage(noun.value)
-    is_small = noun.head in _FOREIGN or talk.scene.vocabulary.role(noun.value) == "accessory"
+    is_small = noun.head in FOREIGN or talk.scene.vocabulary.role(noun.value) == "accessory"
     on_furniture = any(t.tag == "relation" and t.value == "on" and t.target for t in frame.tokens)
     if is_small and on_furniture and noun.determiner != "my":
         return is_understood or _gives_an_order(frame) or (noun.head == "thing" and frame.clause.link == "and")
@@ -65,6 +65,11 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
     about = any(token.tag == "noun" and token.lead in ("of", "have", "with", "to", "provide") for token in frame.tokens)
     is_described = frame.has("epithet", "detail", "abstract") or (frame.has("feature", "have") and frame.has("aspect"))
     return about or is_described or (frame.successor is not None and frame.successor.value == noun.value)
+
+
+def _is_not_english(frame: Frame) -> bool:
+    strange = [t for t in frame.tokens if t.tag in ("unknown", "epithet") and not t.is_a_name and not is_english(t.words)]
+    return len(strange) >= max(2, len(frame.tokens) - 1)
 
 
 def _urge_for_the_unknown(frame: Frame, noun: Noun) -> Strength:

@@ -33,7 +33,7 @@ class Lexicon:
         }  # fmt: skip
         names = {" ".join(words): (tag, name) for tag, tree in trees.items() for words, name in tree.phrases.items()}
         self.phrases.update(names)
-        self.phrases.update(_entries("senses"))
+        self.phrases.update(_entries("overrides"))
         self.openings = {phrase[:i] for phrase in self.phrases if " " in phrase for i in _spaces(phrase)}
         """The first words of longer phrases."""
         self.speller = Speller(names, reversed(self.phrases), table("spellings"))

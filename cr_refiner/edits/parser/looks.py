@@ -31,7 +31,7 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
     vocabulary, kind = talk.scene.vocabulary, subject.kind
     found = _sort(talk, frame, kind)
     if found.wanted:
-        is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is")
+        is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is", "fond")
         strength = Strength.GUESSED if is_loose else strength_of(frame)
         talk.wish(SetLooks(subject=subject, looks=as_looks(found.wanted, vocabulary)), strength, kind)
     elif found.hinted and kind:

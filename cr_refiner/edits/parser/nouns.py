@@ -56,6 +56,10 @@ def _noun_at(tokens: list[Token], start: int) -> tuple[Noun | None, int]:
     while index < min(len(tokens), start + _LONGEST):
         token = tokens[index]
         if token.tag in HEADS:
+            if token.tag == "part" and _names_an_object(noun, tokens, start):
+                noun.modifiers.pop()
+                name = f"{tokens[index - 1].words} {token.words}"
+                return _headed(noun, Token("thing", name, words=name, plural=token.plural)), index + 1
             if not _modifies_next(tokens, index):
                 return _headed(noun, token), index + 1
             if token.tag == "kind" and tokens[index + 1].tag == "part":
@@ -108,6 +112,12 @@ def _is_modifier(tokens: list[Token], index: int, first: int, opened: bool) -> b
     return opened or index > first or class_of(token.words) in ("adjective", None)
 
 
+def _names_an_object(noun: Noun, tokens: list[Token], start: int) -> bool:
+    """Whether the word for a part is here the end of an object's name: "add a kayak rack"."""
+    last = at(noun.modifiers, len(noun.modifiers) - 1)
+    return at(tokens, start - 1).tag in ("add", "put") and last.tag == "unknown" and class_of(last.words) != "adjective"
+
+
 def _modifies_next(tokens: list[Token], index: int) -> bool:
     """Whether a noun only qualifies the next one, as in "the bedroom wardrobe" and "sofa cushions"."""
     token, following = tokens[index], at(tokens, index + 1)
@@ -127,6 +137,8 @@ def _joins_modifiers(tokens: list[Token], index: int, may_list: bool) -> bool:
 
 def _headed(noun: Noun, head: Token) -> Noun:
     noun.head, noun.value, noun.words, noun.plural = head.tag, head.value or head.words, head.words, head.plural
+    if head.value == "another":
+        noun.determiner = "another"
     if noun.number is not None and noun.determiner == "a":
         noun.determiner = ""
     for modifier in noun.modifiers:

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from typing import cast
 
 from cr_refiner.edits.operations import Placement, Relation
-from cr_refiner.edits.parser.discourse import Discourse
+from cr_refiner.edits.parser.discourse import RECALL, Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
-from cr_refiner.edits.parser.tokens import LOOKS, SIZES, Token, at
+from cr_refiner.edits.parser.tokens import LOOKS, SIZES, TO_THE_ROOM, Token, at
 from cr_refiner.edits.parser.wishes import Strength
 from cr_refiner.rooms.words import singular
 
 _OPPOSITE = {"near": "far", "far": "near", "left": "right", "right": "left"}
-_TO_THE_ROOM = ("against_wall", "corner", "centre")
 _SIDES = ("left", "right", "front", "behind", "either_side", "other_side")
 _NO_PLACE_ALONE = ("by", "at", "against", "close", "apart")
 
@@ -36,8 +35,8 @@ def picking_place(talk: Discourse, frame: Frame, kind: str | None) -> Placement 
     """Takes from the frame the place in "remove the chair by the window", which says which chair and moves nothing."""
     noun = frame.noun
     first, *others = (token for token in frame.tokens if token.tag == "relation")
-    later = [token for token in others if token.value in _TO_THE_ROOM or (token.target and token.target.head == "kind")]
-    is_whole = first.target is not None or first.value in (*_TO_THE_ROOM, "left", "right")
+    later = [token for token in others if token.value in TO_THE_ROOM or (token.target and token.target.head == "kind")]
+    is_whole = first.target is not None or first.value in (*TO_THE_ROOM, "left", "right")
     if not (noun and kind and noun.definite and is_whole) or first.lead not in ("", "in", "on", "is", "prep"):
         return None
     follows_the_noun = 0 < first.start - noun.end <= len(" that is on the ")
@@ -51,7 +50,7 @@ def picking_place(talk: Discourse, frame: Frame, kind: str | None) -> Placement 
 
 def _as_stated(talk: Discourse, frame: Frame, token: Token, kind: str) -> Placement | None:
     relation = token.value
-    if relation in _TO_THE_ROOM:
+    if relation in TO_THE_ROOM:
         return Placement(relation=cast(Relation, relation))
     if token.target and singular(token.target.words) == "wall":
         return Placement(relation="against_wall", negated=relation == "far")
@@ -68,15 +67,7 @@ def _as_stated(talk: Discourse, frame: Frame, token: Token, kind: str) -> Placem
 def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | None:
     noun, scene = token.target, talk.scene
     if noun is None or noun.head in ("it", "one"):
-        named = [
-            scene.meanings(each.value)[0]
-            for other in talk.frames
-            for each in other.clause.nouns
-            if each.start < token.start
-        ]
-        spoken = next(
-            (each for each in reversed(named) if not scene.is_related(each, kind) and scene.count(each)), None
-        )
+        spoken = next((each for each in talk.kinds_named_before(token) if not scene.is_related(each, kind)), None)
         if noun is not None:
             return spoken or talk.anchor
         if token.value in _SIDES:
@@ -90,13 +81,13 @@ def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | Non
         is_a_fixture = noun.head == "thing" and noun.value not in table("kin")["no_objects"] and not noun.modifiers
         return noun.value if is_a_fixture and noun.determiner != "my" and frame.stance == "request" else None
     meanings = [each for each in scene.meanings(name, noun.plural) if each != kind] or [name]
-    return next((each for each in reversed(talk.recent) if each in meanings), meanings[0])
+    return next((each for each in reversed(talk.recent[-RECALL:]) if each in meanings), meanings[0])
 
 
 def _as_meant(talk: Discourse, frame: Frame, index: int, kind: str, stated: Placement, is_new: bool) -> Place:
     """The place as stated, or its opposite where it is complained of."""
     token = frame.tokens[index]
-    is_remark = frame.stance in ("remark", "reason")
+    is_remark = frame.only_tells
     is_there = None if is_new or not stated.anchor else talk.scene.stands(kind, stated.relation, stated.anchor)
     if token.value == "other_side":
         return Place(stated, Strength.GUESSED if is_remark else Strength.SUGGESTED, token)

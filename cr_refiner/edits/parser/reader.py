@@ -1,6 +1,6 @@
 """Reads the frames in order, and hands each to the part of the grammar that it concerns."""
 
-from cr_refiner.edits.operations import Add, SetRoomType, Subject
+from cr_refiner.edits.operations import Add, Remove, SetRoomType, Subject
 from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.changes import change, describe
 from cr_refiner.edits.parser.discourse import ROOM, Discourse
@@ -12,21 +12,21 @@ from cr_refiner.edits.parser.tokens import LOOKS, Noun
 from cr_refiner.edits.parser.wishes import Strength
 
 _OTHER = {"left": "right", "right": "left", "largest": "smallest", "smallest": "largest"}
+_OF_A_PIECE = ("material", "color", "feature", "length")
 _TERSE = frozenset({"style", "mood", "more", "degree", "all", "want", "speaker", "also", "aspect", "soft", "much"})
 
 
 def read_frames(talk: Discourse) -> None:
     for index, frame in enumerate(talk.frames):
-        earlier = set(talk.wishes)
+        talk.index, start = index, len(talk.wishes)
         talk.is_correcting = talk.is_correcting or frame.has("correction") or frame.clause.link == "but"
-        _read(talk, frame, index)
-        read_leftovers(talk, frame, [wish for wish in talk.wishes if wish not in earlier])
-        is_soft = _is_a_preference(talk.frames, index)
-        for wish in talk.wishes:
-            if wish not in earlier:
-                wish.setting = frame.clause.kinds
-                if is_soft and wish.operation:
-                    wish.operation = wish.operation.model_copy(update={"soft": True})
+        _read(talk, frame)
+        read_leftovers(talk, frame, talk.wishes[start:])
+        is_soft = talk.says("soft") and _is_a_preference(talk.frames, talk.index)
+        for wish in talk.wishes[start:]:
+            wish.setting = frame.clause.kinds
+            if is_soft and wish.operation:
+                wish.operation = wish.operation.model_copy(update={"soft": True})
 
 
 def _is_a_preference(frames: list[Frame], index: int) -> bool:
@@ -36,13 +36,13 @@ def _is_a_preference(frames: list[Frame], index: int) -> bool:
     return alone or frames[index].has("soft")
 
 
-def _read(talk: Discourse, frame: Frame, index: int) -> None:
+def _read(talk: Discourse, frame: Frame) -> None:
     noun = frame.noun
     for token in frame.tokens:
         if token.tag == "need" and not talk.scene.count(token.value) and frame.stance != "reason":
             talk.wish(Add(kind=token.value), Strength.IMPLIED, token.value)
     if noun is None or noun.head in ("it", "one"):
-        _about_the_focus(talk, frame, index)
+        _about_the_focus(talk, frame)
     elif noun.head in ("room", "room_type"):
         _about_the_room(talk, frame, noun)
     elif noun.head in ("kind", "owner") or _is_a_kind_as_text(frame, noun):
@@ -71,25 +71,20 @@ def _is_a_kind_as_text(frame: Frame, noun: Noun) -> bool:
     return not noun.definite and (noun.head == "thing" or noun.is_physical) and bool(noun.determiner or frame.verb)
 
 
-def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
+def _about_the_focus(talk: Discourse, frame: Frame) -> None:
     noun = frame.noun
     if frame.has("instead") and noun is None and talk.arrival and talk.vacancy:
         arrivals.join(talk, talk.vacancy, talk.arrival)
     if frame.is_aside:
-        _read_space(talk, frame, index)
+        _read_space(talk, frame)
         return
-    subject = _antecedent(talk, frame, index) or _named_later(talk, frame, index) or _hinted_at(talk, frame)
+    subject = _antecedent(talk, frame) or _named_later(talk, frame) or _hinted_at(talk, frame)
     if subject is None or subject.kind is None or frame.has("anywhere"):
         if frame.successor:
             frame.noun, frame.successor = frame.successor, None
             _about_an_object(talk, frame, frame.noun)
         else:
-            is_plain = (
-                (frame.verb in ("make", "swap") and not frame.has("remove", "gone"))
-                or frame.has("anywhere", "area")
-                or frame.clause.tags <= _TERSE
-            )
-            describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
+            _about_nothing_named(talk, frame)
     elif talk.arrival and not frame.successor and not frame.has("number"):
         arrivals.add_to_arrival(talk, frame, talk.arrival)
     elif noun and noun.determiner == "another" and not frame.has_content and frame.stance != "remark":
@@ -106,22 +101,28 @@ def _about_the_focus(talk: Discourse, frame: Frame, index: int) -> None:
         change(talk, frame, talk.focus)
 
 
-def _antecedent(talk: Discourse, frame: Frame, index: int) -> Subject | None:
+def _about_nothing_named(talk: Discourse, frame: Frame) -> None:
+    """A style may be the whole room's, but a bare "in leather" is of some piece."""
+    is_ordered = frame.verb in ("make", "swap") and not frame.has("remove", "gone")
+    is_of_a_piece = any(t.tag in _OF_A_PIECE and t.polarity == "wanted" for t in frame.tokens) and not frame.only_tells
+    if is_of_a_piece and talk.scene.is_known and talk.focus is None and not frame.has("anywhere", "all", "style"):
+        if len(talk.frames) == 1:
+            talk.questions.append(f'Which piece is "{talk.words_of(frame)}" about?')
+        talk.decline(frame, Strength.GUESSED)
+        return
+    is_plain = is_ordered or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
+    describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
+
+
+def _antecedent(talk: Discourse, frame: Frame) -> Subject | None:
     """The focus, unless the last clause also named something that agrees better with "it" or "they"."""
     if talk.focus is None:
         # Named only in passing: "I bang my knees under the desk, it's so low".
-        start = frame.clause.tokens[0].start
-        earlier = (
-            noun for each in talk.frames[max(0, index - 4) : index] for noun in each.clause.nouns if noun.start < start
-        )
-        kinds = [kind for noun in earlier if talk.scene.count(kind := talk.scene.meanings(noun.value, noun.plural)[0])]
-        return Subject(kind=kinds[-1]) if kinds else None
+        return next((Subject(kind=kind) for kind in talk.kinds_named_before(frame.clause.tokens[0])), None)
     if frame.noun is None or frame.noun.head != "it" or talk.arrival:
         return talk.focus
     is_plural = frame.noun.words in ("they", "them")
-    named = next(
-        (each.clause.nouns for each in reversed(talk.frames[max(0, index - 4) : index]) if each.clause.nouns), []
-    )
+    named = next((each.clause.nouns for each in reversed(talk.earlier) if each.clause.nouns), [])
     agreeing = [talk.scene.meanings(noun.value, noun.plural)[0] for noun in named if noun.plural == is_plural]
     agreeing = [kind for kind in agreeing if talk.scene.count(kind)]
     if not agreeing or any(talk.scene.is_related(kind, talk.focus.kind) for kind in agreeing):
@@ -129,11 +130,11 @@ def _antecedent(talk: Discourse, frame: Frame, index: int) -> Subject | None:
     return Subject(kind=agreeing[0]) if len(named) > 1 else talk.focus
 
 
-def _named_later(talk: Discourse, frame: Frame, index: int) -> Subject | None:
+def _named_later(talk: Discourse, frame: Frame) -> Subject | None:
     """The object of "in blue please, the sofa": one named next, of which nothing else is asked."""
-    if not frame.has_content:
+    if not frame.has_content and not frame.has("number"):
         return None
-    for later in talk.frames[index + 1 : index + 4]:
+    for later in talk.later:
         if later.noun and later.noun.head == "kind":
             kind = kind_meant(later.noun, talk.scene, talk.recent, [])
             is_free = (frame.has("length") or not later.has_content) and later.verb not in (
@@ -150,13 +151,15 @@ def _hinted_at(talk: Discourse, frame: Frame) -> Subject | None:
     """The bed, in "a four poster please" and in "I need a ladder to get into bed"."""
     kinds = [table("kin")["owners"].get(token.value) for token in frame.tokens if token.tag == "feature"]
     if frame.has("cure", "size", "comparative", "length"):
-        kinds += [token.value for each in talk.frames for token in each.tokens if token.tag == "hint"]
+        kinds += [
+            token.value for each in (*talk.earlier, frame, *talk.later) for token in each.tokens if token.tag == "hint"
+        ]
     return next((Subject(kind=kind) for kind in kinds if kind and talk.scene.count(kind)), None)
 
 
-def _read_space(talk: Discourse, frame: Frame, index: int) -> None:
+def _read_space(talk: Discourse, frame: Frame) -> None:
     """In "my alcove is 1.5 m wide", the length is the most that the object spoken of may measure."""
-    if frame.has("length") and (subject := talk.focus or _named_later(talk, frame, index)) and subject.kind:
+    if frame.has("length") and (subject := talk.focus or _named_later(talk, frame)) and subject.kind:
         frame.tokens = [token for token in frame.tokens if token.tag in ("length", "size", "dimension")]
         describe(talk, frame, subject, Strength.GUESSED)
 
@@ -167,7 +170,7 @@ def _about_the_room(talk: Discourse, frame: Frame, noun: Noun) -> None:
     if talk.focus and talk.focus.kind and noun.lead in ("in", "for", "of", "prep", "to") and noun.value != "whole":
         describe(talk, frame, talk.focus)
         return
-    is_asked = frame.stance in ("request", "fragment")
+    is_asked = not frame.only_tells
     scene = talk.scene
     if noun.head == "room_type" and is_asked and not noun.definite and noun.lead not in ("like", "for", "in", "of"):
         own = scene.vocabulary.room_type(scene.reference and scene.reference.type)
@@ -198,6 +201,9 @@ def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:
     if noun.head == "owner" and not scene.count(noun.value) and talk.focus:
         change(talk, frame, talk.focus)
         return
+    if _is_the_exception(frame, noun):
+        _about_all_the_others(talk, frame, noun)
+        return
     is_named = frame.successor is not None or frame.verb in ("remove", "swap", "gone", "keep")
     if is_named and not noun.determiner and noun.number is None and (frame.successor or not frame.has("instead")):
         noun.determiner = "the"
@@ -212,6 +218,34 @@ def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:
             talk.focus, talk.arrival = subject, None
         change(talk, frame, subject)
         talk.recent.append(kind)
+
+
+def _is_the_exception(frame: Frame, noun: Noun) -> bool:
+    """As the bed is in "remove everything except the bed"."""
+    of_all = any(
+        t.words.startswith(("everything", "all")) or t.value == "whole" for t in frame.tokens if t.start < noun.start
+    )
+    asks = frame.verb in ("remove", "gone") or frame.has_content
+    return noun.lead == "except" and of_all and asks and not frame.only_tells
+
+
+def _about_all_the_others(talk: Discourse, frame: Frame, exception: Noun) -> None:
+    spared = [talk.scene.meanings(exception.value)[0]]
+    for later in talk.later:
+        if not (later.noun and later.noun.lead == "except"):
+            break
+        spared.append(talk.scene.meanings(later.noun.value)[0])
+        later.noun, later.verb = None, ""
+    others = [kind for kind in talk.scene.furniture() if not any(talk.scene.is_related(kind, each) for each in spared)]
+    for token in frame.tokens:
+        token.polarity = "wanted" if token.start > exception.start else token.polarity
+    for kind in others:
+        if frame.verb in ("remove", "gone"):
+            talk.wish(Remove(subject=Subject(kind=kind)), Strength.ASKED, kind)
+        else:
+            describe(talk, frame, Subject(kind=kind))
+    if not others:
+        talk.decline(frame, Strength.ASKED)
 
 
 def _takes_the_focus(talk: Discourse, frame: Frame, kind: str) -> bool:

@@ -57,6 +57,13 @@ class Scene:
     def count(self, kind: str | None) -> int:
         return len(self.things(kind))
 
+    def furniture(self) -> list[str]:
+        """Its kinds, each once."""
+        kinds = (traits.kind for _, traits in self._things if traits.role == "furniture")
+        return list(
+            dict.fromkeys(self.meanings(kind)[0] if kind not in table("kin")["vague"] else kind for kind in kinds)
+        )
+
     def count_with(self, kind: str | None, facet: str, name: str) -> int:
         """How many of that kind have this style, material, colour or feature."""
         tag = f"{'word' if facet == 'feature' else facet}:{name}"

@@ -3,6 +3,7 @@
 from typing import Literal, cast
 
 from cr_refiner.edits.operations import Subject
+from cr_refiner.edits.parser.discourse import RECALL
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.looks import as_looks
 from cr_refiner.edits.parser.scene import Scene
@@ -18,11 +19,11 @@ def kind_meant(noun: Noun, scene: Scene, recent: list[str], questions: list[str]
     if is_new and noun.polarity == "wanted":
         return noun.value
     meanings = scene.meanings(noun.value, noun.plural)
-    if is_new and noun.determiner:
+    if is_new and noun.determiner and scene.is_main_furniture(noun.value):
         return noun.value
     if len(meanings) == 1:
         return meanings[0]
-    if spoken := [kind for kind in reversed(recent) if kind in meanings]:
+    if spoken := [kind for kind in reversed(recent[-RECALL:]) if kind in meanings]:
         return spoken[0]
     described = [token for token in noun.modifiers if token.tag in LOOKS and token.described]
     fitting = [kind for kind in meanings if all(scene.count_with(kind, each.tag, each.value) for each in described)]

@@ -16,6 +16,7 @@ _PIECE = re.compile(
     | (?P<arrow> [-=]{1,3}> | [→⇒➜➔➡] )
     | (?P<dash> (?<!\w)-+(?=\s) | (?<=\w)-(?=\s) | -{2,} | [–—] )
     | (?P<minus> (?<!\S)-(?=[^\W_]) )
+    | (?P<sign> (?<!\S)\+(?=[^\W\d_]) )
     | (?P<stop> [.!?;…\n]+ )
     | (?P<comma> [,()\[\]|•] )
     | (?P<symbol> [<>]=? | '' | [:+&/=%~'"’”′″≤≥×$£€@] )
@@ -27,6 +28,7 @@ _MARKS = {
     "arrow": "swap",
     "dash": "colon",
     "minus": "remove",
+    "sign": "add",
     "stop": "stop",
     "bullet": "stop",
     "comma": "comma",

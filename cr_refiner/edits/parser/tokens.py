@@ -15,6 +15,10 @@ QUALITIES = LOOKS | SIZES | {"mood"}
 DETERMINERS = frozenset({"the", "my", "a", "another", "no", "all"})
 HEADS = frozenset({"kind", "one", "part", "room", "room_type", "being", "thing"})
 COMMANDS = frozenset({"add", "put", "remove", "swap", "substitute", "make", "provide", "keep"})
+SWAPS = ("swap", "substitute")
+FOREIGN = ("being", "thing", "unknown")
+"""Heads of nouns that name no kind of furniture."""
+TO_THE_ROOM = ("against_wall", "corner", "centre")
 WISHES = frozenset({"want", "should", "would"})
 BREAKS = frozenset({"stop", "comma", "and", "but", "if", "because", "so"})
 

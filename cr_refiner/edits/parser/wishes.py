@@ -20,6 +20,7 @@ from cr_refiner.edits.operations import (
     Resize,
     Seats,
     SetLooks,
+    Subject,
 )
 from cr_refiner.edits.parser.scene import Scene
 
@@ -50,37 +51,39 @@ class Wish:
     """It is not to be explained away: "far too narrow" by new looks, "everything" by one object."""
     corrects: bool = False
     """It follows "no, wait", and so outranks what came before."""
+    is_withdrawn: bool = False
+    """It became part of a later wish."""
     setting: Sequence[str] = ()
     """The kinds that its clause names."""
 
 
 def reconcile(wishes: list[Wish], scene: Scene) -> list[Wish]:
     """The wishes that stand."""
+    wishes = [wish for wish in wishes if not wish.is_withdrawn]
+    if len(wishes) < 2:
+        return wishes
+    distinct = {(wish.operation, wish.words, wish.strength): wish for wish in wishes}
+    wishes = _without_idle_guesses(list(distinct.values()))
+    dropped: set[Wish] = set()
+    for wish in wishes:
+        rivals = (other for other in wishes if other is not wish and other not in dropped)
+        if any(scene.is_related(wish.kind, other.kind) and _yields(wish, other) for other in rivals):
+            dropped.add(wish)
+    standing = [wish for wish in wishes if wish not in dropped]
+    return _merged([wish for wish in standing if not _is_a_reason(wish, standing, scene)])
+
+
+def _without_idle_guesses(wishes: list[Wish]) -> list[Wish]:
+    """Guesses go, unless there is nothing else; then the likeliest stays."""
     changes = [wish for wish in wishes if not isinstance(wish.operation, Keep)]
-    complained_of = {
-        wish.kind for wish in wishes if isinstance(wish.operation, Avoid | Remove) and wish.strength == Strength.IMPLIED
-    }
+    complaints = (wish for wish in changes if wish.strength == Strength.IMPLIED)
+    complained_of = {wish.kind for wish in complaints if isinstance(wish.operation, Avoid | Remove)}
     for wish in changes:
         if wish.kind in complained_of and isinstance(wish.operation, SetLooks) and not wish.operation.looks.features:
             wish.strength = max(wish.strength, Strength.IMPLIED)  # "Why be grey when it could be red?"
-    if any(wish.strength > Strength.GUESSED for wish in changes):
-        wishes = [wish for wish in wishes if wish.strength > Strength.GUESSED]
-    elif changes:
-        best = min(changes, key=_doubt)
-        wishes = [wish for wish in wishes if wish is best or wish not in changes]
-    if len(wishes) < 2:
-        return wishes
-    by_root: dict[str | None, list[Wish]] = {}
-    for wish in wishes:
-        by_root.setdefault(wish.kind and scene.vocabulary.kinds.root(wish.kind), []).append(wish)
-    dropped: set[Wish] = set()
-    for group in by_root.values():
-        for wish in group:
-            rivals = (other for other in group if other is not wish and other not in dropped)
-            if any(scene.is_related(wish.kind, other.kind) and _yields(wish, other) for other in rivals):
-                dropped.add(wish)
-    standing = [wish for wish in wishes if wish not in dropped]
-    return _merged([wish for wish in standing if not _is_a_reason(wish, standing, scene)])
+    is_all_guesswork = all(wish.strength == Strength.GUESSED for wish in changes)
+    best = min(changes, key=_doubt, default=None) if is_all_guesswork else None
+    return [wish for wish in wishes if wish.strength > Strength.GUESSED or wish is best]
 
 
 def _doubt(wish: Wish) -> int:
@@ -94,46 +97,42 @@ def _yields(wish: Wish, other: Wish) -> bool:
     """Whether `other`, which is about the same object, makes `wish` idle."""
     mine, theirs = wish.operation, other.operation
     if mine is None or theirs is None:
-        return mine is None and theirs is not None and wish.strength <= other.strength and wish.kind is not None
-    if isinstance(theirs, Keep):
+        return theirs is not None and wish.strength <= other.strength and wish.kind is not None
+    if isinstance(theirs, Keep) or (theirs.soft and not mine.soft):
         return isinstance(mine, Remove) and wish.strength < Strength.ASKED
-    if theirs.soft and not mine.soft:
-        return isinstance(mine, Remove) and wish.strength < other.strength
-    if (
-        isinstance(mine, SetLooks | Avoid | MatchLooks)
-        and isinstance(theirs, Replace)
-        and wish.strength < Strength.ASKED
-    ):
-        return True
     if isinstance(mine, Keep):
         return not (mine.exact and isinstance(theirs, Move | Count | Add))
-    if isinstance(mine, Resize) and isinstance(theirs, Resize) and (mine.to in _OVERALL) != (theirs.to in _OVERALL):
-        # "Too tall, so a smaller one" is about height.
-        overall, exact = (wish, other) if mine.to in _OVERALL else (other, wish)
-        is_same_way = (mine.to in GROWING) == (theirs.to in GROWING)
-        if is_same_way and min(overall.strength, exact.strength) == Strength.IMPLIED:
-            exact.strength = max(exact.strength, overall.strength)
-            overall.strength = Strength.IMPLIED
-            return wish is overall
+    if isinstance(mine, Resize) and isinstance(theirs, Resize) and _one_sharpens_the_other(wish, mine, other, theirs):
+        return mine.to in _OVERALL
     if isinstance(mine, Avoid) and isinstance(theirs, SetLooks) and _answers(theirs.looks, mine.looks):
         return other.strength >= min(wish.strength, Strength.SUGGESTED)
+    if wish.strength < Strength.ASKED and isinstance(theirs, Replace):
+        return isinstance(mine, SetLooks | Avoid | MatchLooks | Resize | Remove) or wish.strength < other.strength
     if wish.strength < other.strength:
         return _is_cured_by(wish, theirs)
+    return _says_less(mine, theirs) and (wish.strength == other.strength or not isinstance(mine, Remove))
+
+
+def _one_sharpens_the_other(wish: Wish, mine: Resize, other: Wish, theirs: Resize) -> bool:
+    """Whether they are as in "too tall, so a smaller one", which is about height. If so, that wish is made firm."""
+    is_a_pair = (mine.to in _OVERALL) != (theirs.to in _OVERALL) and (mine.to in GROWING) == (theirs.to in GROWING)
+    if not is_a_pair or min(wish.strength, other.strength) != Strength.IMPLIED:
+        return False
+    overall, exact = (wish, other) if mine.to in _OVERALL else (other, wish)
+    overall.strength, exact.strength = Strength.IMPLIED, max(wish.strength, other.strength)
+    return True
+
+
+def _says_less(mine: Operation, theirs: Operation) -> bool:
+    """As "narrower" does beside "under 2 m wide", and "lose the sofa" beside "make it blue"."""
     if isinstance(mine, Remove):
-        is_whole = mine.subject == type(mine.subject)(kind=mine.subject.kind)
-        said_again = isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
-        return (
-            said_again
-            and other.strength >= wish.strength
-            and (is_whole or mine.subject == getattr(theirs, "subject", None))
-        )
-    if isinstance(mine, Resize) and isinstance(theirs, LimitArea):
-        return True
-    if isinstance(mine, Resize) and isinstance(theirs, Limit):
-        return mine.to in ("larger", "smaller", *_CHANGED_BY[theirs.dimension])
-    if isinstance(mine, Add | Count) and isinstance(theirs, Count):
-        return theirs.at_least == theirs.at_most and not (isinstance(mine, Count) and mine.at_least == mine.at_most)
-    return isinstance(mine, Resize) and isinstance(theirs, Replace | Count | Seats) and wish.strength < Strength.ASKED
+        is_about_the_same = mine.subject in (Subject(kind=mine.subject.kind), getattr(theirs, "subject", None))
+        return is_about_the_same and isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
+    if isinstance(mine, Resize):
+        is_measured = isinstance(theirs, Limit) and mine.to in (*_OVERALL, *_CHANGED_BY[theirs.dimension])
+        return is_measured or isinstance(theirs, LimitArea)
+    is_vague = isinstance(mine, Add) or (isinstance(mine, Count) and mine.at_least != mine.at_most)
+    return is_vague and isinstance(theirs, Count) and theirs.at_least == theirs.at_most
 
 
 def _answers(wanted: Looks, rejected: Looks) -> bool:
@@ -144,6 +143,8 @@ def _is_cured_by(wish: Wish, remedy: Operation) -> bool:
     """New looks cure no size that is far out, and a new size is no answer to a wish for new looks."""
     if isinstance(wish.operation, Resize) and wish.insistent:
         return not isinstance(remedy, SetLooks | Avoid)
+    if isinstance(wish.operation, Seats):
+        return not isinstance(remedy, Add | SetLooks | Avoid | Move)
     if isinstance(wish.operation, SetLooks):
         is_unanswered = isinstance(remedy, Resize | Limit | Move | Count) and wish.strength == Strength.SUGGESTED
         return not is_unanswered and not isinstance(remedy, Avoid)
@@ -153,6 +154,8 @@ def _is_cured_by(wish: Wish, remedy: Operation) -> bool:
 def _is_a_reason(wish: Wish, wishes: list[Wish], scene: Scene) -> bool:
     """Whether a wish only explains another, which is about something else."""
     operation = wish.operation
+    if wish.kind is not None and wish.strength != Strength.IMPLIED:
+        return False
     others = [other for other in wishes if other is not wish and not isinstance(other.operation, Keep)]
     stronger = [other for other in others if other.strength > wish.strength]
     if wish.kind is None:
@@ -161,8 +164,6 @@ def _is_a_reason(wish: Wish, wishes: list[Wish], scene: Scene) -> bool:
         # "I want the room to feel Nordic, starting with a Nordic bed."
         names = _names(operation) if isinstance(operation, SetLooks) and not wish.insistent else set()
         return any(other.kind and names & _names(other.operation) for other in others)
-    if wish.strength != Strength.IMPLIED:
-        return False
     if isinstance(operation, Add) and any(isinstance(other.operation, Add | Replace) for other in stronger):
         return True
     # "The bed dwarfs the nightstands" is cured by changing either.

@@ -1,0 +1,165 @@
+"""The part that each noun plays in its clause: what it is about, an anchor, or only scenery."""
+
+from cr_refiner.edits.parser.clauses import Clause
+from cr_refiner.edits.parser.frames import CONTENT
+from cr_refiner.edits.parser.lexicon import table
+from cr_refiner.edits.parser.scene import Scene
+from cr_refiner.edits.parser.tokens import COMMANDS, DETERMINERS, FOREIGN, SWAPS, TO_THE_ROOM, Noun, Token, at
+
+INCIDENTAL = frozenset({"for", "of", "in", "on", "prep", "like", "from", "than", "to", "as", "by", "with"})
+"""Leads that put a noun in the background: "a desk for my monitors"."""
+
+_GOVERNING = COMMANDS - {"keep"} | {"want", "there_is", "have", "be", "should", "would"}
+_BEFORE_A_TARGET = DETERMINERS | {"of", "to", "from", "as", "aspect", "with", "dimension", "praise", "and"}
+
+
+def attach_targets(clause: Clause) -> list[Token]:
+    """The clause's tokens, less each noun that a relation or a likeness points at."""
+    tokens: list[Token] = []
+    waiting: Token | None = None
+    for token in clause.tokens:
+        if isinstance(token, Noun):
+            waiting = waiting or _pointing_at(token, tokens)
+            if waiting and _is_passed_over(waiting, token, tokens):
+                tokens += [token] * (token.head == "kind")
+                continue
+            if waiting and _is_its_target(waiting, token, tokens, clause):
+                waiting.target, waiting = token, None
+                continue
+            waiting = None
+        elif (owner := _owner_of_side(token, tokens)) is not None:
+            token.target, token.lead, token.polarity = owner, owner.lead, owner.polarity
+            tokens.pop()
+        elif token.tag == "match" or (token.tag == "relation" and token.value not in TO_THE_ROOM):
+            waiting = token
+        elif token.tag not in _BEFORE_A_TARGET:
+            waiting = None
+        tokens.append(token)
+    return tokens
+
+
+def _pointing_at(noun: Noun, earlier: list[Token]) -> Token | None:
+    """The "on" of "a lamp on the desk" and the "like" of "make it like the desk", retagged."""
+    word = at(earlier, len(earlier) - 1)
+    if word.tag == "on" and noun.head in ("kind", "it") and _has_something_to_place(earlier):
+        word.tag, word.value = "relation", "on"
+        return word
+    if word.tag == "like" and noun.head == "kind" and noun.definite:
+        word.tag = "match"
+        return word
+    return None
+
+
+def _is_passed_over(relation: Token, noun: Noun, earlier: list[Token]) -> bool:
+    """The side in "by the side of the bed", and the plant in "a gap between the plant and the sofa"."""
+    if relation.words.endswith("between") and noun.head == "kind" and not _has_something_to_place(earlier):
+        noun.lead = ""
+        return True
+    return noun.head in ("part", "abstract") and noun.words in ("side", "end", "edge")
+
+
+def _is_its_target(word: Token, noun: Noun, earlier: list[Token], clause: Clause) -> bool:
+    """False, and the word retagged, in "at the end of the day", "replaced by a desk" and "I prefer X over Y"."""
+    if noun.head == "abstract":
+        word.tag = "prep"
+    elif word.words == "by" and not noun.definite and not clause.tags.isdisjoint(SWAPS):
+        word.tag = noun.lead = "by"
+    elif word.words == "over" and "want" in clause.tags and not _may_hang(earlier):
+        word.tag, noun.lead, noun.polarity = "old", "old", "old"
+    return word.tag in ("relation", "match")
+
+
+def _owner_of_side(side: Token, earlier: list[Token]) -> Noun | None:
+    """The sofa, in "to the sofa's left"."""
+    if side.tag != "relation" or side.value not in ("left", "right"):
+        return None
+    owner = at(earlier, len(earlier) - 1)
+    owns = owner.lead in ("to", "on", "prep", "from") and side.start == owner.end + 1
+    return owner if owns and isinstance(owner, Noun) and owner.head == "kind" else None
+
+
+def _has_something_to_place(tokens: list[Token]) -> bool:
+    nouns = (token for token in tokens if isinstance(token, Noun))
+    return any(noun.head in ("kind", "it", "one") or (noun.head in FOREIGN and _is_an_object(noun)) for noun in nouns)
+
+
+def _is_an_object(noun: Noun) -> bool:
+    return noun.determiner != "my" and (noun.head != "unknown" or noun.is_physical)
+
+
+def _may_hang(tokens: list[Token]) -> bool:
+    nouns = [token for token in tokens if isinstance(token, Noun)]
+    return not nouns or any(noun.definite or noun.value in table("kin")["hung"] for noun in nouns)
+
+
+def main_nouns(tokens: list[Token], clause: Clause, scene: Scene) -> list[Noun]:
+    """The nouns that the clause is about."""
+    nouns = [token for token in tokens if isinstance(token, Noun)]
+    main: list[Noun] = []
+    for noun in nouns:
+        if noun.head == "kind":
+            is_main = _is_main_object(noun, clause, main, scene)
+        elif noun.head == "it":
+            is_main = not main and (noun.lead not in INCIDENTAL or len(nouns) == 1 or "swap" in clause.tags)
+        else:
+            is_main = noun.head in FOREIGN and _is_asked_for(noun, clause, main, nouns)
+        if is_main:
+            main.append(noun)
+    return main if len(main) == len(nouns) else _with_the_room(main, nouns, scene)
+
+
+def _with_the_room(main: list[Noun], nouns: list[Noun], scene: Scene) -> list[Noun]:
+    """The room itself, or "one", is the subject mostly where no object is."""
+    rooms = [noun for noun in nouns if noun.head in ("room", "room_type")]
+    if any(noun.head != "it" for noun in main):
+        if rooms and rooms[0] is nouns[0] and rooms[0].value == "whole" and not rooms[0].lead:
+            return main if main[0].lead == "except" else rooms[:1]
+        uses = [room for room in rooms if room.head == "room_type" and (room.determiner == "a" or not scene.is_known)]
+        return [noun for noun in nouns if noun in main or noun in uses]
+    ones = [noun for noun in nouns if noun.head == "one" and noun.lead not in ("like", "than")]
+    if main:
+        rooms = [room for room in rooms if room.lead not in INCIDENTAL or room.determiner == "a"]
+        rooms = [room for room in rooms if room.head != "room" or room.value == "whole" or room.start < main[0].start]
+    return rooms if rooms and not ones else main or ones[:1]
+
+
+def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) -> bool:
+    swaps, lead = not clause.tags.isdisjoint(SWAPS), noun.lead
+    if lead == "like" and (clause.stance == "remark" or noun.definite):
+        return False
+    if scene.is_known and not scene.is_main_furniture(noun.value) and not scene.count(scene.meanings(noun.value)[0]):
+        # Books and televisions are mostly named in passing.
+        is_asked = lead in _GOVERNING or lead in ("", "old", "not", "without") or (swaps and not noun.definite)
+        is_listed = lead == "with" and len(clause.tokens) < 5 and noun.determiner == "a"
+        return (is_asked or is_listed) and (noun.determiner != "my" or len(clause.nouns) == 1)
+    if clause.tokens[0].tag == "from" and len(clause.nouns) == 2 and all(each.definite for each in clause.nouns):
+        return False  # "Everything, from the sofa to the lamp."
+    if lead == "old" and noun.definite and main and main[-1].definite and not swaps:
+        return False  # "The wardrobe rather than the bed should be blue."
+    if lead not in INCIDENTAL or noun.polarity == "old":
+        return True
+    if not any(each.head == "kind" or swaps or each.lead in ("add", "put") for each in main):
+        return True
+    prefers = lead == "to" and any("prefer" in token.words for token in clause.tokens)
+    succeeds = lead in ("to", "for", "with", "by", "as", "than") and (swaps or not noun.definite)
+    return prefers or succeeds or (not noun.definite and bool(noun.modifiers) and main[-1].definite)
+
+
+def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun]) -> bool:
+    """Whether something outside the vocabulary is itself requested, and not merely mentioned."""
+    if clause.stance in ("remark", "reason"):
+        return False
+    if main and noun.lead in ("to", "for", "with", "by"):
+        return not clause.tags.isdisjoint(SWAPS) and not noun.definite and main[-1].definite
+    if noun.lead == "with":
+        return noun.determiner == "a" and any(each.head == "room_type" for each in nouns)
+    if noun.lead in _GOVERNING:
+        if noun.head == "unknown" and not noun.is_physical:
+            return not main and not clause.nouns and bool(noun.determiner or not noun.words.endswith("ing"))
+        return not main or noun.determiner == "a" or noun.head != "unknown"
+    if noun.lead or main:
+        return False
+    if clause.stance == "fragment":
+        is_the_point = noun.head != "unknown" or len(clause.tokens) == 1 or not clause.tags.isdisjoint(CONTENT)
+        return is_the_point and _is_an_object(noun)
+    return not clause.nouns and (noun.head == "thing" or (noun.head == "unknown" and noun.is_physical))
