@@ -5,7 +5,7 @@ from typing import Annotated
 from langchain_core.tools import BaseTool, tool
 from pydantic import Field
 
-from cr_refiner.agents import replies
+from cr_refiner.agents import replies, second_thoughts
 from cr_refiner.agents.pending import PendingTurn
 from cr_refiner.chains.context import room_text
 from cr_refiner.edits.operations import check_edit_text
@@ -16,7 +16,7 @@ EditNumber = Annotated[int, Field(ge=1, description="Its number among the edits 
 
 
 class OwnWorkError(InputError):
-    """A call that would take back what this same turn did. Small models do so when they cannot stop."""
+    """A call that would take back, or hide, what this same turn did. Small models do so when they cannot stop."""
 
 
 def tools_for(turn: PendingTurn) -> list[BaseTool]:
@@ -28,7 +28,8 @@ def tools_for(turn: PendingTurn) -> list[BaseTool]:
     def edit_room(request: Annotated[str, Field(description="The change, in plain words.")]) -> str:
         """Change the room: add, remove, swap, resize or move furniture, or set its colour, material or style."""
         before = turn.unsupported
-        done = turn.edit(check_edit_text(request))
+        request = check_edit_text(request)
+        done = turn.done[-1] if second_thoughts.restores(turn, request) else turn.edit(request)
         again = " Restate only those words, or tell the designer." * (turn.unsupported != before)
         return f"{done} {replies.results(turn.answer(), 0)}{again}".strip()
 
@@ -63,6 +64,8 @@ def tools_for(turn: PendingTurn) -> list[BaseTool]:
     @tool
     def show_more() -> str:
         """Show the next results."""
+        if turn.has_new_step:
+            raise OwnWorkError("the designer has not yet seen the best results; answer now")
         return turn.more() or "The next results are shown."
 
     @tool

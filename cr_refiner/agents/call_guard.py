@@ -31,7 +31,6 @@ class CallGuard(AgentMiddleware):
         self._is_circling = False
         self.faults: list[str] = []
         """Of the calls that went wrong and were never mended."""
-        self.has_acted = False
 
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: Any, runtime: Any) -> dict[str, Any] | None:
@@ -84,7 +83,6 @@ class CallGuard(AgentMiddleware):
         if turn.operations != operations:  # Words that an earlier round could not use have now been restated.
             turn.unsupported = tuple(each for each in turn.unsupported if each not in unused)
         self.faults = faults or ([] if any_new else self.faults)
-        self.has_acted |= any_new
         self._is_circling = not (any_new or faults)
 
     def _run(self, call: ToolCall, is_malformed: bool) -> tuple[str, bool]:

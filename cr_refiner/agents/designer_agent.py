@@ -48,11 +48,12 @@ class DesignerAgent:
             return built_in
         turn = untouched.afresh()
         try:
-            has_acted = self._run(turn, text, on_text)
+            self._run(turn, text, on_text)
         except ModelFault as fault:
             turn = turn.rolled_back(f"The model failed ({fault}), so this turn was rolled back and nothing changed.")
             turn.unsupported = (text,)
             return turn
+        has_acted = turn.shows_other_rooms or turn.explained or turn.shortlist != turn.last.shortlist
         if not has_acted or (built_in.has_new_step and not turn.has_new_step and not self._always):
             built_in.done[:0] = [FELL_BACK] * built_in.shows_other_rooms
             return built_in
@@ -61,7 +62,7 @@ class DesignerAgent:
             turn.unsupported = tuple(dict.fromkeys(built_in.unsupported or turn.unsupported))
         return turn
 
-    def _run(self, turn: PendingTurn, text: str, on_text: Callable[[str], object]) -> bool:
+    def _run(self, turn: PendingTurn, text: str, on_text: Callable[[str], object]) -> None:
         tools = tools_for(turn)
         guard = CallGuard(turn, tools, self._describe)
         cap = ModelCallLimitMiddleware(run_limit=MOST_MODEL_CALLS, exit_behavior="error")
@@ -78,7 +79,6 @@ class DesignerAgent:
             raise ModelFault(f"it was still calling tools after {MOST_MODEL_CALLS} replies") from None
         if guard.faults:
             raise ModelFault(f"it did not mend its call to {guard.faults[0]}")
-        return guard.has_acted
 
     def _messages(self, turn: PendingTurn, text: str) -> list[BaseMessage]:
         last = turn.last.number

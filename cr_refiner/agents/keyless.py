@@ -4,24 +4,29 @@ import re
 
 from cr_refiner.agents import replies, second_thoughts
 from cr_refiner.agents.pending import PendingTurn
-from cr_refiner.agents.wording import Commands, number_in, numbers_in, openings
+from cr_refiner.agents.wording import Commands, before_a_command, number_in, numbers_in, openings
 from cr_refiner.errors import InputError
 
-_MOST_COMMANDS = 6
+_MOST_COMMANDS = 10
 _MOST_UNDONE = 50
 _command = Commands()
 
 
 def respond(turn: PendingTurn, text: str) -> None:
-    """Commands come first, as in "use the second one and make it leather"."""
+    """Commands and edits are done in the order said: "use the second one, make it leather and show me more"."""
     rest = text
     for _ in range(_MOST_COMMANDS):
-        after = next((after for clause, after in openings(" ".join(rest.split())) if _obey(turn, clause)), None)
-        if after is None:
-            break
+        cuts = openings(" ".join(rest.split()))
+        if (after := next((after for clause, after in cuts if _obey(turn, clause)), None)) is None:
+            edit, after = before_a_command(rest)
+            if edit.strip():
+                turn.edit(edit)
+            else:  # The parser would take "the second one" for the object last spoken of.
+                clause, after = cuts[1] if len(cuts) > 1 else cuts[0]
+                turn.unsupported += (clause or rest,)
         if not (rest := after):
             return
-    turn.edit(rest)
+    turn.unsupported += (rest,)
 
 
 def _obey(turn: PendingTurn, clause: str) -> bool:
@@ -93,6 +98,7 @@ def _why_not(turn: PendingTurn, found: re.Match[str]) -> str | None:
     r"(?:use|take|pick|choose|adopt|select|go with|go for|start from|(?:continue|work|carry on) (?:with|from|on)|"
     r"switch to|(?:i|we) (?:like|love|prefer)) {result}"
     r"(?: as (?:the|my|our) (?:new )?(?:reference|base|starting point))?",
+    r"(?:show me )?more like {result}",
     r"make {result} (?:the|my|our) (?:new )?(?:reference|base|starting point)",
     r"{result} (?:is|looks) [a-z ]{1,20}[,.!;]? (?:so |let['’]?s )?(?:use|take|go with) (?:it|that|that one)",
     r"(?:use|start from|switch to) (?:room )?(?P<id>.+)",
@@ -150,11 +156,28 @@ def _compare(turn: PendingTurn, found: re.Match[str]) -> str | None:
     return " ".join(turn.why_not(number) for number in numbers_in(found["what"])) or None
 
 
-@_command(r"(?:the )?(?P<nth>first|second|third|fourth|fifth|last) (?:one|result|option|room)")
+@_command(r"(?:the )?(?P<nth>first|second|third|fourth|fifth|last) (?:one|result|option|room)", r"#?(?P<n>\d{1,2})")
 def _use_bare(turn: PendingTurn, found: re.Match[str]) -> str | None:
     return None if turn.done else turn.use(number_in(found))
 
 
+@_command(r"(?:not|(?:i|we) (?:don['’]?t (?:like|want)|hate|dislike)|remove|drop|delete) (?:the )?(?P<nth>\w+) one")
+def _dislike(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    if not numbers_in(found["nth"]):
+        return None
+    return turn.report('Say what to change, or "more" for other rooms, or "take the first off the shortlist".')
+
+
+@_command(r"yes|yep|yeah|correct|exactly|that['’]?s right|(?P<no>no|nope|no i didn['’]?t)")
+def _answer(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    """The parser acts on its guess before it asks, so yes leaves things as they are."""
+    if not found["no"]:
+        return turn.report("")
+    guessed = any(question.startswith("Did you mean") for question in turn.last.questions)
+    return turn.undo() if guessed and not turn.done and turn.undo_to == turn.last.number - 1 else None
+
+
+@_command(r"(?:don['’]?t|do not) (?:undo|redo|start over)(?: that| it)?")
 @_command(r"hello|hi|hey|thanks?(?: you| a lot)?|cheers|perfect|lovely|ok(?:ay)?|great|nice|good|(?:i )?love it")
 def _pleasantry(turn: PendingTurn, _: re.Match[str]) -> str:
     return turn.report("")

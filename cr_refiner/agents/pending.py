@@ -26,6 +26,8 @@ from cr_refiner.tools.searchable import SearchableLibrary
 MOST_SHORTLISTED = 30
 LONGEST_NOTE = 1_000
 MOST_SKIPPED = 200
+_TAKING_OUT = ("remove", "replace")
+_SEVERAL = re.compile(r"\b(them|they|both)\b", re.IGNORECASE)
 _ONCE_MORE = re.compile(r"\b(still|even|yet)\b", re.IGNORECASE)
 
 
@@ -85,7 +87,7 @@ class PendingTurn:
         if spoken.operations and spoken.operations in self._heard:
             return "That was done already."
         self._heard.append(spoken.operations)
-        done = self.take([self._continuing(each, text) for each in spoken.operations]) if spoken.operations else ""
+        done = self.take(self._as_meant(spoken.operations, text)) if spoken.operations else ""
         self.unsupported = tuple(dict.fromkeys(self.unsupported + spoken.unsupported))
         self.questions += spoken.questions
         return done
@@ -105,7 +107,7 @@ class PendingTurn:
         check_number(operations)
         before = self.operations
         self._step(replace(self.scene, edit=Edit(operations=tuple(operations))))
-        return self.report(replies.changes(before, self.operations) or "That is already so.")
+        return self.report(replies.changes(before, self.operations, self.subjects) or "That is already so.")
 
     def drop(self, index: int) -> str:
         return self.rewrite(dropped(self.operations, self._checked(index), self.subjects))
@@ -249,7 +251,9 @@ class PendingTurn:
     def _report_since(self, before: Scene, lead: str) -> str:
         moved = "The reference has changed." * (before.room_turn != self.scene.room_turn)
         return self.report(
-            " ".join(filter(None, (lead, moved, replies.changes(before.edit.operations, self.operations))))
+            " ".join(
+                filter(None, (lead, moved, replies.changes(before.edit.operations, self.operations, self.subjects)))
+            )
         )
 
     def _checked(self, index: int) -> int:
@@ -258,13 +262,25 @@ class PendingTurn:
             raise InputError(f"there is no edit {index + 1}; {choice}")
         return index
 
+    def _as_meant(self, spoken: Sequence[Operation], text: str) -> list[Operation]:
+        """The parser knows one focus. After edits to one sofa and one armchair, "them" is both."""
+        focus = self.scene.focus
+        if not focus or any(each.facet == "kind" for each in mentions(text, self.library.vocabulary)):
+            return list(spoken)
+        meant = [self._continuing(each, text) for each in spoken]
+        if not _SEVERAL.search(text) or len(self.subjects.standing(focus.kind, self.operations)) != 1:
+            return meant
+        others = [about for each in self.operations if (about := subject_of(each)) and each.op not in _TAKING_OUT]
+        others = [about for about in others if about.kind and not self.subjects.related(about.kind, focus.kind)]
+        on_focus = [each for each in meant if subject_of(each) == focus and each.op != "count"]
+        return [changed(each, subject=other) for other in others[-1:] for each in on_focus] + meant
+
     def _continuing(self, operation: Operation, text: str) -> Operation:
         """ "Smaller still" is about what was last made smaller, even when something else was spoken of since."""
         if not (isinstance(operation, Resize) and operation.subject == self.scene.focus and _ONCE_MORE.search(text)):
             return operation
         alike = [subject_of(each) for each in self.operations if isinstance(each, Resize) and each.to == operation.to]
-        named = any(each.facet == "kind" for each in mentions(text, self.library.vocabulary))
-        return operation if named or not alike or operation.subject in alike else changed(operation, subject=alike[-1])
+        return operation if not alike or operation.subject in alike else changed(operation, subject=alike[-1])
 
     def _resolvable(self, operations: tuple[Operation, ...]) -> tuple[tuple[Operation, ...], tuple[str, ...]]:
         """Leaves out what the reference cannot give a meaning to, which would spoil every later turn."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cr_refiner.agents.subjects import Subjects
 from cr_refiner.edits.operations import Operation
 from cr_refiner.edits.phrasing import read_back
 from cr_refiner.library.answer import Answer, Match
@@ -20,10 +21,11 @@ def name_of(which: int | str) -> str:
     return "That room" if isinstance(which, str) else "The last result" if which == -1 else f"Result {which}"
 
 
-def changes(before: Sequence[Operation], after: Sequence[Operation]) -> str:
+def changes(before: Sequence[Operation], after: Sequence[Operation], subjects: Subjects) -> str:
+    reading = subjects.reading(before) | subjects.reading(after)
     new, gone = [each for each in after if each not in before], [each for each in before if each not in after]
     lists = (("Now", new), ("Instead of" if new else "Dropped", gone))
-    return " ".join(f"{lead}: {'; '.join(map(read_back, these))}." for lead, these in lists if these)
+    return " ".join(f"{lead}: {'; '.join(reading[each] for each in these)}." for lead, these in lists if these)
 
 
 def in_force(operations: Sequence[Operation]) -> str:

@@ -7,13 +7,18 @@ from cr_refiner.agents.subjects import changed, subject_of
 from cr_refiner.agents.taking_back import ASPECT_WORDS, brought_back, forgotten
 from cr_refiner.agents.wording import Commands, number_in, only_names
 from cr_refiner.chains.mentions import mentions
-from cr_refiner.edits.operations import Add, Operation, Replace, Resize, Subject
+from cr_refiner.edits.operations import Add, Count, Operation, Remove, Replace, Resize, Subject
 
 _OVERSHOTS = {
     "big": "larger", "large": "larger", "small": "smaller", "wide": "wider", "narrow": "narrower", "tall": "taller",
     "high": "taller", "low": "lower", "deep": "deeper", "shallow": "shallower",
 }  # fmt: skip
 command = Commands()
+
+
+def restores(turn: PendingTurn, request: str) -> bool:
+    """Obeys a model's "put the table back". Its other second thoughts have tools of their own."""
+    return "back" in request.lower().split() and command.obey(turn, request.rstrip("."))
 
 
 def _edit_index(turn: PendingTurn, found: re.Match[str]) -> int:
@@ -63,6 +68,7 @@ def _bring_back(turn: PendingTurn, found: re.Match[str]) -> str | None:
     r"(?P<what>.{1,80})",
     r"(?:drop|remove|scrap|lose) (?P<what>.{1,80}) (?:edit|change|request|requirement|idea|condition)s?",
     r"(?P<what>.{1,80}) (?:doesn['’]?t|does not) matter",
+    r"(?:go )?back to (?:the |its )?original (?P<what>colou?r|material|style|size|position)",
     r"any (?P<what>colou?r|material|style|size) (?:is fine|will do)",
     r"(?:leave|put) (?P<what>.{1,80}) (?:back )?(?:as|how|the way) (?:it was|they were)",
 )
@@ -94,7 +100,7 @@ def _likewise(turn: PendingTurn, found: re.Match[str]) -> str | None:
     return turn.take([again]) if again else None
 
 
-@command(r"i meant (?P<what>the .{1,80}?)(?:,? not the [a-z ]{1,40})?")
+@command(r"(?:i meant|no,|sorry,) (?P<what>the .{1,80}?)(?:,? not the [a-z ]{1,40})?")
 def _meant(turn: PendingTurn, found: re.Match[str]) -> str | None:
     if (again := _latest_for(found["what"], turn)) is None:
         return None
@@ -113,6 +119,23 @@ def _latest_for(phrase: str, turn: PendingTurn) -> Operation | None:
     if isinstance(latest, Add | Replace) or not turn.scene.focus or subject_of(latest) != turn.scene.focus:
         return None
     return changed(latest, subject=Subject(kind=named[0].name))
+
+
+@command(r"(?:add )?(?:another(?: one)?|one more)(?: of (?:those|them))?")
+def _another(turn: PendingTurn, _: re.Match[str]) -> str | None:
+    if not ((focus := turn.scene.focus) and focus.kind and turn.operations):
+        return None
+    latest = turn.operations[-1]
+    return turn.take([changed(latest, count=1)]) if isinstance(latest, Add) and latest.kind == focus.kind else None
+
+
+@command(r"(?P<less>remove|take out|lose) {n}(?: of (?:those|them))?", r"(?:just|only) {n}(?: of (?:those|them))?")
+def _how_many(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    if not ((focus := turn.scene.focus) and focus.kind and (number := number_in(found))):
+        return None
+    if found.groupdict().get("less"):
+        return turn.take([Remove(subject=changed(focus, count=number))])
+    return turn.take([Count(subject=Subject(kind=focus.kind), at_least=number, at_most=number)])
 
 
 @command(r"keep (?P<what>.{1,80})", r"(?P<what>.{1,80}) (?:was|were) (?:fine|better|good|ok(?:ay)?)")

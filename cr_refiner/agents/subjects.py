@@ -64,6 +64,10 @@ class Subjects:
     def room_after(self, operations: Sequence[Operation]) -> Room:
         return apply_edit(Edit(operations=tuple(operations)), self.reference, self.vocabulary).room
 
+    def reading(self, operations: Sequence[Operation]) -> dict[Operation, str]:
+        target = apply_edit(Edit(operations=tuple(operations)), self.reference, self.vocabulary)
+        return dict(zip(operations, target.reading, strict=True))
+
     def standing(self, kind: str | None, after: Sequence[Operation] = ()) -> list[Traits]:
         """The objects of a kind, once these operations are applied."""
         pieces = apply_edit(Edit(operations=tuple(after)), self.reference, self.vocabulary).pieces

@@ -46,6 +46,11 @@ _SMALL_WORDS = frozenset(
         "the my our that those both old original it them and a what i said about for of on in thing part bit being"
     )
 )
+_NO_EDIT = (
+    r"\b(?:undo|redo[.!]?$|start over|show (?:me |us )?more[.!]?$|short-?list|"
+    rf"(?:{'|'.join(_ORDINALS)}|last|\d+(?:st|nd|rd|th)) (?:one|result|option)|"
+    rf"(?:result|option) #?\d+|(?:use|pick|save|why not) the (?:{_NTH})[.?!]?$)(?!\w)"
+)
 _MOST_CLAUSES = 8
 _MOST_LISTED = 100
 
@@ -80,6 +85,15 @@ def openings(text: str) -> list[tuple[str, str]]:
     """Each way to cut `text` into a possible command and the rest, the whole of it first."""
     cuts = [(len(text), len(text)), *(end.span() for end in _CLAUSE_END.finditer(text))][:_MOST_CLAUSES]
     return [(_CLOSING.sub("", text[:end], count=1), text[after:]) for end, after in cuts]
+
+
+def before_a_command(text: str) -> tuple[str, str]:
+    """`text` cut where a later clause is plainly about the results or the history, and so no part of an edit."""
+    starts = [(0, 0), *(end.span() for end in _CLAUSE_END.finditer(text))]
+    if (found := _compiled(_NO_EDIT).search(text)) is None:
+        return text, ""
+    end, start = max(span for span in starts if span[1] <= found.start())
+    return text[:end], text[start:]
 
 
 def numbers_in(phrase: str) -> list[int]:

@@ -188,6 +188,16 @@ def test_a_command_that_cannot_be_done_is_answered_and_changes_nothing(begin, sa
         ("add a desk|the second one looks great, use it", []),
         ("marble nightstands|drop the marble nightstands", []),
         ("remove the nightstands|marble nightstands", ["make the nightstand marble"]),
+        ("add a desk|I don't like the second one|not the first one|remove the first one", ["add a desk"]),
+        ("add a desk|don't undo that|yes", ["add a desk"]),
+        ("a blue bed then use the first one", []),
+        ("add a desk|make the bed white and undo", ["add a desk"]),
+        ("add a desk|2", []),
+        ("a blue bed|no, the wardrobe", ["make the wardrobe blue"]),
+        ("add a plant|add another|add another|remove one", ["add 2 plants"]),
+        ("exactly 3 plants|only two of them", ["have exactly 2 plants"]),
+        ("a wider oak wardrobe|back to the original size", ["make the wardrobe oak"]),
+        ("a blue bed|the wardrobe too|make them red", ["make the bed red", "make the wardrobe red"]),
         ("add a desk|thanks!", ["add a desk"]),
         ("remove the nightstands|add a nightstand", ["have exactly 1 nightstand"]),
         ("remove the wardrobe|I want the wardrobe back but in oak", ["make the wardrobe oak"]),
@@ -198,6 +208,19 @@ def test_a_command_that_cannot_be_done_is_answered_and_changes_nothing(begin, sa
 def test_second_thoughts_are_read_against_the_edits_in_force(begin, said, expected):
     turn = list(map(begin().say, said.split("|")))[-1]
     assert (edits_of(turn), turn.answer.edit.unsupported) == (expected, ())
+
+
+def test_a_remark_about_a_result_is_never_read_as_an_edit(begin):
+    conversation = begin()
+    conversation.say("add a desk")
+    turn = conversation.say("a blue bed, and get rid of the second option")
+    assert edits_of(turn) == ["add a desk", "make the bed blue"]
+    assert turn.answer.edit.unsupported == ("get rid of the second option",)
+
+
+def test_the_reply_words_an_edit_as_its_chip_does(begin):
+    turn = begin().say("marble nightstands")
+    assert f"Now: {turn.chips[0].text}." in turn.reply and "nightstands" in turn.reply
 
 
 def test_a_match_follows_its_source(begin):

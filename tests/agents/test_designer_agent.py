@@ -109,6 +109,18 @@ def test_the_model_cannot_take_back_its_own_edit(conversation, server, name):
     assert edits_of(conversation.say(HARD)) == ["add a desk", "make the bed leather"]
 
 
+def test_the_model_cannot_page_past_results_that_nobody_has_seen(conversation, server):
+    server.add(edit("make the bed fabric"), Call("show_more"))
+    turn = conversation.say(HARD)
+    assert (turn.skipped, len(server.requests)) == (0, 2)
+
+
+def test_the_model_can_put_an_object_back(conversation, server):
+    conversation.say("remove the wardrobe")
+    server.add(edit("put the wardrobe back"), "Ok.")
+    assert edits_of(conversation.say(HARD)) == ["make the bed leather"]
+
+
 def test_a_model_that_never_stops_is_cut_off_and_rolled_back(conversation, server):
     counts = itertools.count(2)
     server.default = lambda _: edit(f"add {next(counts)} plants")
@@ -144,6 +156,11 @@ def test_words_that_the_model_merely_leaves_out_are_still_reported(conversation,
 def test_a_model_that_makes_no_edit_loses_nothing_that_the_parser_read(conversation, server, beside_the_point):
     server.add(*beside_the_point, "What a lovely idea.")
     assert "add a desk" in edits_of(conversation.say("add a desk and put a giraffe on a skateboard"))
+
+
+def test_a_call_that_changes_nothing_does_not_pass_for_an_answer(conversation, server):
+    server.add(edit("a leather bed"), "Done.")
+    assert "giraffe" in conversation.say("put a giraffe on a skateboard").answer.edit.unsupported[0]
 
 
 def test_a_restated_request_is_no_longer_reported_as_unused(conversation, server):

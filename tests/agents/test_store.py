@@ -46,14 +46,16 @@ def test_a_late_turn_stores_and_reads_no_more_than_an_early_one(conversations, m
 
 def test_twenty_conversations_at_once_keep_to_themselves(conversations):
     def converse(count):
-        conversation = conversations[conversations.start(BEDROOM, f"add {count} plants").conversation_id]
+        conversation = conversations[conversations.start(BEDROOM, f"exactly {count} plants").conversation_id]
         conversation.say("a leather bed")
         conversation.shortlist("demo/living-room-2", f"note {count}")
         turn = conversation.undo()
         return edits_of(turn), [each.note for each in turn.shortlist]
 
     with ThreadPoolExecutor(20) as pool:
-        assert list(pool.map(converse, range(2, 22))) == [([f"add {n} plants"], [f"note {n}"]) for n in range(2, 22)]
+        assert list(pool.map(converse, range(2, 22))) == [
+            ([f"have exactly {n} plants"], [f"note {n}"]) for n in range(2, 22)
+        ]
 
 
 @pytest.mark.parametrize("make_saver", [lambda: None, InMemorySaver])
