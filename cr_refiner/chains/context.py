@@ -51,10 +51,14 @@ def kinds_named(text: str, vocabulary: Vocabulary) -> set[str]:
 
 def furniture_named(text: str, room: Room | None, vocabulary: Vocabulary) -> str:
     """The room's kinds that `text` names, as the others lead a small model astray; if it names none, the whole room."""
-    roots = {vocabulary.kinds.root(kind) for kind in kinds_named(text, vocabulary)}
-    kinds = [each.kind for each in map(trait_reader(vocabulary), room.objects if room else ())]
-    named = Counter(_name(kind) for kind in kinds if vocabulary.kinds.root(kind) in roots)
-    return (", ".join(_counted(named)) or "none of these") if roots else room_text(room, vocabulary)
+    if not (about := kinds_named(text, vocabulary)):
+        return room_text(room, vocabulary)
+    kinds, is_a = (
+        (each.kind for each in map(trait_reader(vocabulary), room.objects if room else ())),
+        vocabulary.kinds.is_a,
+    )
+    named = Counter(_name(kind) for kind in kinds if any(is_a(kind, each) or is_a(each, kind) for each in about))
+    return ", ".join(_counted(named)) or "none of these"
 
 
 def room_text(room: Room | None, vocabulary: Vocabulary) -> str:
