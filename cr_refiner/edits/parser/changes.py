@@ -99,7 +99,7 @@ def _is_turned_down(frame: Frame, noun: Noun) -> bool:
 
 def _wants_another(frame: Frame, noun: Noun) -> bool:
     """Whether it asks for another of the same kind: "a different sofa", "not that sofa", "change the sofa"."""
-    if frame.has_content or frame.only_tells:
+    if frame.has_content or frame.only_tells or frame.has("state", "unknown", "noun"):
         return False
     return noun.is_different or (noun.definite and (frame.verb == "swap" or _is_turned_down(frame, noun)))
 
@@ -113,7 +113,11 @@ def _urge_to_remove(frame: Frame, is_explained: bool) -> Strength | None:
         return Strength.GUESSED if frame.verb == "dislike" and not is_explained else None
     if noun.lead == "old":
         return Strength.ASKED
-    if noun.lead == "where" or frame.verb == "swap" or (noun.definite and _is_turned_down(frame, noun)):
+    if (
+        noun.lead == "where"
+        or (frame.verb == "swap" and not frame.has("state"))
+        or (noun.definite and _is_turned_down(frame, noun))
+    ):
         return Strength.GUESSED
     if frame.verb == "dislike":
         return Strength.IMPLIED if noun.lead in ("dislike", "") else Strength.GUESSED

@@ -1,6 +1,6 @@
 """Requests that no operation carries. Reasons and chatter are not requests."""
 
-from cr_refiner.edits.operations import Add, Avoid, Looks, Replace, SetLooks, Subject
+from cr_refiner.edits.operations import Add, Avoid, Looks, Remove, Replace, SetLooks, Subject
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
@@ -32,7 +32,9 @@ def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
         if is_foreign and noun and not is_understood:
             talk.decline(frame, _urge_for_the_unknown(frame, noun))
             return
-        _read_unrecorded(talk, frame, is_understood or any(not isinstance(wish.operation, Avoid) for wish in made))
+        _read_unrecorded(
+            talk, frame, is_understood or any(not isinstance(wish.operation, Avoid | Remove) for wish in made)
+        )
     is_declined = (
         bool(talk.wishes) and talk.wishes[-1].operation is None and talk.wishes[-1].strength > Strength.IMPLIED
     )
@@ -57,7 +59,9 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
     """Whether it puts a small thing on furniture, or says what a picture shows or a window looks out on."""
     lineage = talk.scene.vocabulary.kinds.lineage(noun.value)
     is_small = noun.head in FOREIGN or talk.scene.vocabulary.role(noun.value) == "accessory"
-    on_furniture = any(t.tag == "relation" and t.value == "on" and t.target for t in frame.tokens)
+    on_furniture = any(t.tag == "relation" and t.value == "on" and t.target for t in frame.tokens) or (
+        noun.head == "thing" and any(each.lead == "to" and each.definite for each in frame.clause.nouns)
+    )
     if is_small and on_furniture and noun.determiner != "my":
         return is_understood or _gives_an_order(frame) or (noun.head == "thing" and frame.clause.link == "and")
     if noun.head != "kind" or not any(kind in table("kin")["show_something"] for kind in lineage):
@@ -68,7 +72,9 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
 
 
 def _is_not_english(frame: Frame) -> bool:
-    strange = [t for t in frame.tokens if t.tag in ("unknown", "epithet") and not t.is_a_name and not is_english(t.words)]
+    strange = [
+        t for t in frame.tokens if t.tag in ("unknown", "epithet") and not t.is_a_name and not is_english(t.words)
+    ]
     return len(strange) >= max(2, len(frame.tokens) - 1)
 
 
@@ -136,7 +142,7 @@ def _has_features(frame: Frame) -> bool:
 def _is_a_thing(token: Token) -> bool:
     if isinstance(token, Noun):
         return token.head == "thing" and token.determiner != "my"
-    return token.tag == "detail" and token.value == "thing"
+    return token.tag == "detail" and token.value == "thing" and token.lead != "have"
 
 
 def _read_as_features(talk: Discourse, frame: Frame, made: list[Wish], focus: Subject) -> None:

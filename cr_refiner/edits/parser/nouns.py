@@ -80,8 +80,8 @@ def _read_determiners(noun: Noun, tokens: list[Token], index: int) -> int:
     while index < limit:
         token, following = at(tokens, index), at(tokens, index + 1)
         if token.tag in DETERMINERS:
-            if token.tag != "a" or not noun.determiner:
-                noun.determiner = "no" if noun.determiner == "no" else token.tag
+            if not noun.determiner or (token.tag != "a" and noun.determiner not in ("no", "all")):
+                noun.determiner = token.tag
         elif token.tag == "number" and not noun.partitive:
             noun.number = int(min(token.amount, MOST))
         elif token.tag == "of" and (noun.number is not None or noun.determiner in ("all", "no")):
@@ -100,7 +100,7 @@ def _read_determiners(noun: Noun, tokens: list[Token], index: int) -> int:
 def _is_modifier(tokens: list[Token], index: int, first: int, opened: bool) -> bool:
     token = tokens[index]
     if token.tag in _MODIFIERS or token.tag == "length":
-        return True
+        return token.tag != "state" or opened
     if token.tag in ("more", "less"):
         return at(tokens, index + 1).tag in _MODIFIERS or (token.tag == "less" and at(tokens, index + 1).tag == "kind")
     if token.tag in ("aspect", "abstract"):

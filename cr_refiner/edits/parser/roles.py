@@ -156,6 +156,8 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
     if noun.lead in _GOVERNING:
         if noun.head == "unknown" and not noun.is_physical:
             return not main and not clause.nouns and bool(noun.determiner or not noun.words.endswith("ing"))
+        if noun.lead == "have" and main and noun.head != "being" and not any(t.tag == "on" for t in clause.tokens):
+            return False  # A detail of the object: "let the plant have flowers".
         return not main or noun.determiner == "a" or noun.head != "unknown"
     if noun.lead or main:
         return False

@@ -27,9 +27,9 @@ def kind_meant(noun: Noun, scene: Scene, recent: list[str], questions: list[str]
         return spoken[0]
     described = [token for token in noun.modifiers if token.tag in LOOKS and token.described]
     fitting = [kind for kind in meanings if all(scene.count_with(kind, each.tag, each.value) for each in described)]
-    if noun.number:
+    if noun.number and noun.definite and not noun.partitive:
         fitting = [kind for kind in fitting if scene.count(kind) == noun.number] or fitting
-    if noun.determiner == "all" or noun.determiner == "no":
+    if noun.determiner in ("all", "no") and not noun.number and not described:
         return noun.value if scene.count(noun.value) else meanings[0]
     first, *others = fitting or meanings
     if others:
