@@ -87,10 +87,13 @@ class Draft:
         pieces = everyone
         if subject.looks:
             pieces = self.fitting(having(Selector(), look_clauses(subject.looks, self.vocabulary)), everyone)
-            if not pieces and len({piece.traits.identity for piece in everyone}) > 1 and not supply:
-                self.notes.append(f"The reference has no {looks_phrase(subject.looks)} {kind or 'furniture'}.")
-                return Chosen(kind, [], everyone)
-            pieces = pieces or everyone  # What a person calls cream, a label may call beige.
+            if not pieces:
+                missing = f"The reference has no {looks_phrase(subject.looks, name=kind or 'furniture')}"
+                if len({piece.traits.identity for piece in everyone}) > 1 and not supply:
+                    self.notes.append(f"{missing}.")
+                    return Chosen(kind, [], everyone)
+                pieces = everyone  # What a person calls cream, a label may call beige.
+                self.notes += [f"{missing}, so this is about what it has."] if kind and self.reference else []
         if subject.place and len(pieces) > 1:
             pieces = self._standing(pieces, subject.place) or self._cannot_tell(subject, pieces)
         if subject.pick and len(pieces) > 1:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from cr_refiner.edits.draft import Chosen, Draft, Piece, label_of
 from cr_refiner.edits.operations import Avoid, Looks, MatchLooks, SetLooks, SetMood
-from cr_refiner.edits.phrasing import being, looks_phrase
+from cr_refiner.edits.phrasing import FITTINGS, being, looks_phrase
 from cr_refiner.edits.requirements import (
     Requirement,
     Selector,
@@ -19,7 +19,7 @@ from cr_refiner.edits.requirements import (
     look_clauses,
 )
 from cr_refiner.rooms.traits import KNOWN, STYLE_LABELLED
-from cr_refiner.rooms.words import with_article
+from cr_refiner.rooms.words import singular, with_article
 
 WHOLE_ROOM_SHARE = 0.75
 _WISH_EMPHASIS = 3.0
@@ -60,7 +60,11 @@ def avoid(draft: Draft, operation: Avoid) -> None:
     else:
         was = _looks_now(chosen.pieces, clauses)
         state = name.replace("with", "without", 1) if name.startswith("with ") else f"anything but {name}"
-        draft.require(draft.of_each(chosen, lacking(kind, clauses), state, list(clauses), was))
+        unsaid = lacking(kind, clauses)
+        # Descriptions seldom list every fitting, so one that is not mentioned may still be there.
+        denied = (frozenset({f"lacks:{each}"}) for each in map(singular, operation.looks.features) if each in FITTINGS)
+        strict = draft.of_each(chosen, replace(unsaid, needs=(*unsaid.needs, *denied)), state, list(clauses), was)
+        draft.require(_with_fallback(strict, unsaid))
     for piece in chosen.pieces:
         if draft.soft:
             piece.wish = lacking(Selector(), clauses)

@@ -109,6 +109,16 @@ class Resize(_Operation):
     steps: Annotated[int, Field(ge=1, le=20)] = 1
     """2 for "much smaller" or "smaller still"."""
 
+    @property
+    def grows(self) -> bool:
+        return self.to in ("larger", "wider", "taller", "deeper")
+
+    @property
+    def ratio(self) -> float:
+        """`factor` in the direction of `to`: "twice as narrow" is a half."""
+        factor = self.factor or 1.0
+        return factor if (factor > 1) == self.grows else 1 / factor
+
 
 class Limit(_Operation):
     """A measured size."""

@@ -11,7 +11,7 @@ _RELATIONS = {
     "against_wall": "against a wall", "corner": "in a corner", "centre": "in the middle of the room",
 }  # fmt: skip
 _MEASURED = {"width": "wide", "height": "high", "depth": "deep"}
-_FITTINGS = {
+FITTINGS = {
     "storage": "storage",
     **{
         word: plural(word)
@@ -25,8 +25,8 @@ _ASPECTS = {"style": "style", "material": "material", "color": "colour"}
 def looks_phrase(looks: Looks, joiner: str = " ", name: str = "") -> str:
     """Gives "round blue or green velvet", or with a name "white nightstand with drawers"."""
     either = (" or ".join(names) for names in (looks.colors, looks.styles, looks.materials) if names)
-    adjectives = joiner.join((*(each for each in looks.features if each not in _FITTINGS), *either))
-    fittings = " and ".join(_FITTINGS[each] for each in looks.features if each in _FITTINGS)
+    adjectives = joiner.join((*(each for each in looks.features if each not in FITTINGS), *either))
+    fittings = " and ".join(FITTINGS[each] for each in looks.features if each in FITTINGS)
     return " ".join(filter(None, (adjectives, name, fittings and f"with {fittings}")))
 
 
@@ -38,7 +38,7 @@ def being(state: str, several: bool = False) -> str:
 
 
 def place_phrase(place: Placement) -> str:
-    return ("not " if place.negated else "") + _RELATIONS[place.relation].format(place.anchor)
+    return ("not " if place.negated else "") + _RELATIONS[place.relation].format(place.anchor or "rest")
 
 
 def counted(count: float, name: str) -> str:
@@ -56,7 +56,7 @@ def some(count: int | None, kind: str, looks: Looks) -> str:
 def between(at_least: float | None, at_most: float | None, unit: str) -> str:
     """Gives "at most 1.90 m"; `unit` is a format such as "{:.2f} m"."""
     if at_least and at_most is not None:
-        low, high = unit.format(at_least), unit.format(at_most)
+        low, high = map(unit.format, sorted((at_least, at_most)))
         return f"exactly {low}" if low == high else f"between {low} and {high}"
     return f"at least {unit.format(at_least or 0)}" if at_most is None else f"at most {unit.format(at_most)}"
 
@@ -77,7 +77,7 @@ def resize_phrase(resize: ops.Resize) -> str:
     if resize.by:
         return f"{resize.by:.2f} m{'' if resize.subject.kind else '²'} {resize.to}"
     if resize.factor:
-        return f"{abs(resize.factor - 1):.0%} {resize.to}"
+        return f"{abs(resize.ratio - 1):.0%} {resize.to}"
     return f"much {resize.to}" if resize.steps > 1 else resize.to
 
 

@@ -10,6 +10,7 @@ from cr_refiner.edits.operations import Limit, LimitArea, Resize, Seats
 from cr_refiner.edits.phrasing import between, limit_phrase, resize_phrase
 from cr_refiner.edits.requirements import Length, Requirement, kind_selector
 from cr_refiner.rooms.geometry import floor_area
+from cr_refiner.rooms.room import MAX_SIZE
 
 CLEARLY = 1.1
 """The least ratio of lengths that counts as a change of size."""
@@ -17,9 +18,9 @@ _TYPICALLY = 1.25
 _NOMINAL = 0.05
 """Furniture sold as 1.6 m is seldom 1.600 m, so an exact length allows this much either way."""
 _AXES: dict[Length, tuple[int, ...]] = {"width": (0,), "height": (1,), "depth": (2,), "footprint": (0, 2)}
-_CHANGES: dict[str, tuple[Length, int]] = {
-    "larger": ("footprint", 1), "smaller": ("footprint", -1), "wider": ("width", 1), "narrower": ("width", -1),
-    "taller": ("height", 1), "lower": ("height", -1), "deeper": ("depth", 1), "shallower": ("depth", -1),
+_CHANGED: dict[str, Length] = {
+    "larger": "footprint", "smaller": "footprint", "wider": "width", "narrower": "width", "taller": "height",
+    "lower": "height", "deeper": "depth", "shallower": "depth",
 }  # fmt: skip
 
 
@@ -33,7 +34,7 @@ def size_phrase(value: float, measure: Length) -> str:
 
 
 def resize(draft: Draft, operation: Resize) -> None:
-    measure, sign = _CHANGES[operation.to]
+    measure, sign = _CHANGED[operation.to], 1 if operation.grows else -1
     if operation.subject.kind is None:
         _resize_room(draft, operation, measure, sign)
         return
@@ -55,7 +56,8 @@ def resize(draft: Draft, operation: Resize) -> None:
     def beyond(old: float) -> Requirement:
         bar = _resized(old, operation, sign, axes, CLEARLY)
         selector = replace(kind_selector(chosen.kind), measure=measure, **{"at_least" if sign > 0 else "at_most": bar})
-        return draft.of_each(chosen, selector, resize_phrase(operation), [measure], was)
+        than = f" than {size_phrase(old, measure)}" if olds[0] != olds[-1] else ""
+        return draft.of_each(chosen, selector, resize_phrase(operation) + than, [measure], was)
 
     draft.require(beyond(olds[0]))
     if olds[-1] != olds[0] and not chosen.others:
@@ -68,7 +70,7 @@ def resize(draft: Draft, operation: Resize) -> None:
 
 
 def limit(draft: Draft, operation: Limit) -> None:
-    low, high = operation.at_least or 0.0, math.inf if operation.at_most is None else operation.at_most
+    low, high = _bounds(operation)
     if low == high:
         low, high = low - _NOMINAL, high + _NOMINAL
     _bound(draft, draft.choose(operation.subject), operation.dimension, low, high, limit_phrase(operation))
@@ -78,22 +80,26 @@ def seats(draft: Draft, operation: Seats) -> None:
     chosen, people = draft.choose(operation.subject), operation.people
     # People sit along both sides and the ends of a table, and along one side of anything else, between its arms.
     is_table = draft.vocabulary.kinds.is_a(chosen.name, "table")
-    width = 0.25 * people + 0.05 if is_table else 0.55 * people + 0.25
-    _bound(draft, chosen, "width", width, math.inf, f"wide enough to seat {people} ({width:.2f} m)")
+    low, high = (0.25 * n + 0.05 if is_table else 0.55 * n + 0.25 for n in (people, people + 3))
+    _bound(draft, chosen, "width", low, high, f"sized to seat {people} ({low:.2f} m to {high:.2f} m wide)")
 
 
 def limit_area(draft: Draft, operation: LimitArea) -> None:
-    low, high = operation.at_least or 0.0, math.inf if operation.at_most is None else operation.at_most
+    low, high = _bounds(operation)
     if low == high:
         low, high = low * 0.95, high * 1.05
     _require_area(draft, between(operation.at_least, operation.at_most, "{:.1f} m²"), low, high)
+
+
+def _bounds(operation: Limit | LimitArea) -> list[float]:
+    return sorted((operation.at_least or 0.0, math.inf if operation.at_most is None else operation.at_most))
 
 
 def _resized(old: float, operation: Resize, sign: int, axes: int, ratio: float) -> float:
     if operation.by:
         return old + sign * operation.by
     if operation.factor:
-        return old * max(operation.factor, 1 / operation.factor) ** sign
+        return old * operation.ratio
     return float(old * ratio ** (sign * axes * operation.steps))
 
 
@@ -105,7 +111,8 @@ def _resize_room(draft: Draft, operation: Resize, measure: Length, sign: int) ->
         _require_area(draft, resize_phrase(operation), *((bar, math.inf) if sign > 0 else (0.0, bar)))
     else:
         draft.unresolved.append(f"a {operation.to} room")
-        draft.notes.append('A room\'s size is its floor area, and needs a reference with an outline, or "under 12 m²".')
+        lack = "" if area else ", which the reference does not give"
+        draft.notes.append(f"Rooms are compared by floor area{lack}: say {'“smaller” or ' * bool(area)}“under 12 m²”.")
 
 
 def _require_area(draft: Draft, state: str, low: float, high: float) -> None:
@@ -134,7 +141,7 @@ def _sizes_now(chosen: Chosen, measure: Length) -> str:
 def _scale(piece: Piece, measure: Length, ratio: float) -> None:
     axes = _AXES[measure]
     width, height, depth = (
-        length * ratio ** (1 / len(axes)) if axis in axes else length
+        min(MAX_SIZE, length * ratio ** (1 / len(axes))) if axis in axes else length
         for axis, length in enumerate(piece.thing.size or (0.0, 0.0, 0.0))
     )
     piece.thing = replace(piece.thing, size=(width, height, depth))

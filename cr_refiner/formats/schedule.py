@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from cr_refiner.errors import InputError
 from cr_refiner.formats import lengths
 from cr_refiner.formats.account import shortened
-from cr_refiner.formats.colours import colour_of_hex
 from cr_refiner.formats.homes import checked
 from cr_refiner.formats.inferring import room_type
 from cr_refiner.formats.naming import Size, mentioned, namer
@@ -15,6 +14,7 @@ from cr_refiner.formats.schedule_columns import LENGTHS, NAMING, Columns, column
 from cr_refiner.formats.schedule_export import unguarded
 from cr_refiner.formats.source import PlacedError, Source
 from cr_refiner.formats.tables import HEADER_WITHIN, Row, csv_rows, sheets
+from cr_refiner.rooms.colours import colour_of_hex
 from cr_refiner.rooms.room import MAX_OBJECTS, Room, RoomObject
 from cr_refiner.rooms.units import METRES_PER_UNIT
 from cr_refiner.rooms.words import words_of

@@ -11,12 +11,12 @@ from defusedxml.ElementTree import iterparse
 
 from cr_refiner.errors import InputError
 from cr_refiner.formats.account import shortened
-from cr_refiner.formats.colours import colour_of_hex
 from cr_refiner.formats.homes import Piece, Space, finish, place_furniture, place_openings, polygon
 from cr_refiner.formats.limits import MAX_DEPTH, MAX_ELEMENTS
 from cr_refiner.formats.naming import Namer, Size, named, namer
 from cr_refiner.formats.source import PlacedError, Source
 from cr_refiner.formats.walls import enclosed
+from cr_refiner.rooms.colours import colour_of_hex
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.words import words_of
 

@@ -15,7 +15,7 @@ from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.scoring.columns import Arrays, ColumnBuilder, uses_by_product
 from cr_refiner.scoring.tags import PostingsBuilder
 
-COLUMNS_VERSION = 3
+COLUMNS_VERSION = 4
 """Raise it when the same rooms and vocabulary would give other arrays; stored libraries then rebuild theirs."""
 _BATCH = 512
 

@@ -1,9 +1,8 @@
 """Requirements held against rooms, with the evidence in words."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-
-import numpy as np
 
 from cr_refiner.edits.phrasing import counted
 from cr_refiner.edits.requirements import Requirement, Selector, Shown, kind_selector
@@ -29,7 +28,7 @@ def checks_of(
     met = within_bounds(requirement, fitting, among).tolist()
     text, operation, was = requirement.text, requirement.operation, requirement.was and f", was {requirement.was}"
     if (selector := requirement.selector) is None:
-        areas = ("no outline recorded" if np.isnan(area) else f"{area:.1f} m²{was}" for area in fitting.tolist())
+        areas = ("no outline recorded" if math.isnan(area) else f"{area:.1f} m²{was}" for area in fitting.tolist())
         return [Check(text, ok, area, operation) for ok, area in zip(met, areas, strict=True)]
 
     def flags(of: Selector) -> memoryview:
@@ -51,19 +50,20 @@ def checks_of(
                 facts = [_fact(shown, room.objects[i], names, fits[held[i]]) for shown in requirement.shown]
                 if is_anchor and selector.anchor and room.objects[i].position:
                     anchors = [a for a, product in enumerate(held) if is_anchor[product] and a != i]
-                    facts[-1] = _distance(columns, int(rows[n]), i, anchors, selector.anchor.partition(":")[2])
-                line = f"{names[0]}: {', '.join(facts)}"
+                    facts[-1] = _whereabouts(columns, int(rows[n]), i, anchors, selector.anchor.partition(":")[2])
+                line = f"{names[0]}: {', '.join(filter(None, facts))}".removesuffix(": ")
                 seen[line] = seen.get(line, 0) + 1
             evidence = "; ".join([line if times == 1 else f"{times} × {line}" for line, times in seen.items()]) + was
             if selector.relation:
-                evidence += f" ({fit} of {len(about)} as asked)"
+                evidence += f"; {fit} of {len(about)} placed as asked"
         checks.append(Check(text, met[n], evidence, operation, about))
     return checks
 
 
 def _number(requirement: Requirement, fit: int, of: int, kinds: list[str]) -> str:
     if requirement.kind:
-        return counted(fit, kinds[0] if len(set(kinds)) == 1 else requirement.kind)
+        other = "other " * bool(requirement.selector and requirement.selector.bans)
+        return counted(fit, kinds[0] if len(set(kinds)) == 1 else other + requirement.kind)
     if requirement.among:
         return f"{fit} of {of} labelled pieces"
     return ", ".join(counted(count, kind) for kind, count in Counter(kinds).most_common(_MOST_LISTED)) or "none"
@@ -71,9 +71,9 @@ def _number(requirement: Requirement, fit: int, of: int, kinds: list[str]) -> st
 
 def _fact(shown: Shown, thing: RoomObject, names: Names, fits: int) -> str:
     if shown == "place":
-        return "placed" if thing.position else "no position recorded"
+        return "" if thing.position else "no position recorded"
     if shown == "word":
-        known = thing.description and ("described so" if fits else "not described so")
+        known = thing.description and ("its description agrees" if fits else "its description does not bear this out")
     elif shown == "style" or shown == "material" or shown == "color":
         known = names[_NAME_OF[shown]]
     else:
@@ -82,12 +82,17 @@ def _fact(shown: Shown, thing: RoomObject, names: Names, fits: int) -> str:
     return known or f"no {_UNRECORDED.get(shown, shown)} recorded"
 
 
-def _distance(columns: RoomColumns, row: int, i: int, anchors: list[int], anchor_name: str) -> str:
+def _whereabouts(columns: RoomColumns, row: int, i: int, anchors: list[int], anchor_name: str) -> str:
     boxes = _Rows(columns.boxes[columns.starts[row] : columns.starts[row + 1]].tolist())
-    offsets = [box.offset(boxes, i, a) for a in anchors if not np.isnan(boxes[a, box.X])]  # type: ignore[arg-type]
+    offsets = [(box.offset(boxes, i, a), a) for a in anchors if not math.isnan(boxes[a, box.X])]  # type: ignore[arg-type]
     if not offsets:
         return f"no {anchor_name} to go by"
-    return f"{min(gap for _, _, gap in offsets):.2f} m from the {anchor_name}"
+    (right, front, gap), anchor = min(offsets, key=lambda each: each[0][2])
+    beside, before = abs(right) - boxes[anchor, box.WIDTH] / 2, abs(front) - boxes[anchor, box.DEPTH] / 2
+    if beside <= 0 and before <= 0:
+        return f"{'over' if boxes[i, box.Y] > boxes[anchor, box.Y] else 'under'} the {anchor_name}"
+    side = ("right of" if right > 0 else "left of") if beside > before else "in front of" if front > 0 else "behind"
+    return f"{gap:.2f} m {side if boxes[anchor, box.HAS_YAW] else 'from'} the {anchor_name}"
 
 
 class _Rows:

@@ -125,6 +125,9 @@ class RoomLibrary(Mapping[str, Room]):
     def __repr__(self) -> str:
         return f"<RoomLibrary of {len(self):,} rooms {f'at {self.path}' if self.path else 'in memory'}>"
 
+    def __deepcopy__(self, memo: object) -> "RoomLibrary":
+        return self  # It never changes, and its files cannot be copied.
+
     __eq__, __hash__ = object.__eq__, object.__hash__  # A Mapping would compare every room.
 
     def rooms(self) -> Iterator[Room]:
@@ -192,11 +195,12 @@ class RoomLibrary(Mapping[str, Room]):
         return order[at] if at < len(order) and self.id_at(order[at]) == room_id else None
 
     def _reference(self, room: str | Room | None) -> tuple[Room | None, int | None]:
-        if isinstance(room, Room):
-            return room, self._find(room.id)
         if room is None:
             return None, None
-        return self.room_at(row := self.row_of(room)), row
+        if isinstance(room, str):
+            return self.room_at(row := self.row_of(room)), row
+        reference = room if isinstance(room, Room) else Room.from_dict(room)
+        return reference, self._find(reference.id)
 
     def _parsed(self, edit: str | Edit, reference: Room | None) -> Edit:
         return edit if isinstance(edit, Edit) else parse_edit(edit, reference, self.vocabulary)

@@ -8,6 +8,7 @@ from langchain_core.documents import Document
 from msgspec.structs import replace
 
 from cr_refiner.errors import InputError
+from cr_refiner.retrievers.results import REASONS, RELEVANCE
 from cr_refiner.rooms.captions import caption
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.vocabulary import Vocabulary, default_vocabulary
@@ -85,8 +86,10 @@ def stamped_reference(documents: Iterable[Document]) -> Room | None:
 
 
 def annotated(document: Document, metadata: Mapping[str, Any]) -> Document:
-    """A copy with further metadata."""
-    return document.model_copy(update={"metadata": {**document.metadata, **metadata}})
+    """A copy with further metadata. A new score takes the place of an earlier ranking's reasons."""
+    stale = REASONS if RELEVANCE in metadata else ()
+    kept = {key: value for key, value in document.metadata.items() if key not in stale}
+    return document.model_copy(update={"metadata": {**kept, **metadata}})
 
 
 def _decoded(stated: Any, key: str, document: Document) -> Room:

@@ -7,6 +7,11 @@ from cr_refiner.library.answer import Match
 
 RELEVANCE, NEAR_MISS, NOTES = "relevance_score", "near_miss", "edit_notes"
 _DETAILS = {"confidence": "verifier_confidence", "rationale": "verifier_rationale"}
+REASONS = frozenset({
+    NEAR_MISS, "resemblance", "edit_checks", "edit_differences", "edit_unsupported", "transport_cost",
+    "structural_bonus", *_DETAILS.values(),
+})  # fmt: skip
+"""What one ranking says of a room, which the next makes untrue."""
 
 
 def explained(

@@ -21,7 +21,7 @@ RELATIONS = {
 }  # fmt: skip
 
 _NEAR_GAP, _FAR_GAP, _BESIDE_GAP, _FRONT_GAP = 0.5, 1.5, 1.2, 4.0
-_WALL_GAP, _CORNER_GAP, _OVERHANG = 0.2, 0.4, 0.3
+_WALL_GAP, _CORNER_GAP, _OVERHANG = 0.2, 0.25, 0.3
 _FACING_COSINE = math.cos(math.radians(35))
 _NO_SIZE, _NO_POSITION = (0.0, 0.0, 0.0), (math.nan, math.nan, math.nan)
 
@@ -85,7 +85,7 @@ def is_related(boxes: Boxes, i: int, relation: int, anchor: int) -> bool:
         return bool((lift > 0) & (abs(right) <= half_width + _OVERHANG) & (abs(front) <= half_depth + _OVERHANG))
     if relation == ON:
         # A bed's or sofa's box reaches to the top of its back, so what lies on it starts inside the box.
-        return bool(within & (lift <= half_height + 0.15) & ((lift > 0.25 - half_height) | (half_height < 0.05)))
+        return bool(within & (lift <= half_height + 0.08) & ((lift > 0.25 - half_height) | (half_height < 0.05)))
     hangs = lift + half_height < -0.4  # A window or a lamp: being at its foot is enough.
     beneath = within | (hangs & (gap <= _OVERHANG) & (abs(right) <= half_width + _OVERHANG))
     return bool((boxes[i, Y] < boxes[anchor, Y]) & beneath)
@@ -110,8 +110,8 @@ def is_placed_in_room(boxes: Boxes, i: int, relation: int, corners: Boxes, first
         if abs((ax + bx) * along_x + (az + bz) * along_z) / 2 > length / 2 + reach(boxes, i, along_x, along_z) / 2:
             continue
         gap = abs(cross) / length - reach(boxes, i, along_z, -along_x)
-        if relation == AGAINST_WALL and gap <= _WALL_GAP:
-            return True
+        if relation != CORNER and gap <= _WALL_GAP:
+            return relation == AGAINST_WALL
         if relation == CORNER and gap <= _CORNER_GAP:
             if abs(wall_x * along_z - wall_z * along_x) > 0.7:
                 return True

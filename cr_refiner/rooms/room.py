@@ -16,7 +16,8 @@ MAX_OBJECTS = 1_000
 MAX_CORNERS = 10_000
 MAX_LABEL = 1_000
 MAX_DESCRIPTION = 10_000
-MAX_SIZE = 1_000.0
+MAX_SIZE = 100.0
+"""Low enough that a file in centimetres is refused, not searched as rooms of giants."""
 MAX_COORDINATE = 1e8
 
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]

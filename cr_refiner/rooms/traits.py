@@ -1,16 +1,17 @@
 """What an object is, once its labels and description are read against the vocabulary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
+from cr_refiner.rooms.colours import colour_of_hex
+from cr_refiner.rooms.descriptions import DescriptionReader
 from cr_refiner.rooms.room import RoomObject
-from cr_refiner.rooms.vocabulary import Role, Tree, Vocabulary
-from cr_refiner.rooms.words import plain, singular, words_of
+from cr_refiner.rooms.vocabulary import Role, Vocabulary
+from cr_refiner.rooms.words import words_of
 
 Labels = tuple[str, str | None, str | None, str | None, str | None]
 """Category, style, material, colour and description."""
@@ -22,10 +23,7 @@ KNOWN = "*"
 """`style:*` tags an object whose style is known, whatever it is; likewise `material:*`, `color:*` and `word:*`."""
 STYLE_LABELLED = "labelled:style"
 
-_TOKEN = re.compile(r"[^\W_]+|[,.;:]")
-_PHRASE_ENDS = frozenset(",.;:") | {"with", "featuring", "feature", "on", "in", "for", "that", "of", "by", "to"}
-_HEAD_ENDS = frozenset({"with", "featuring", "feature", "for", "that", "."})
-_DENIALS = frozenset({"no", "without", "not"})
+_LABEL_JOINTS = re.compile(r"[,/&+;]| and ", re.IGNORECASE)
 _CLASSED = "\x1f"
 _MOST_CACHED = 50_000
 
@@ -33,8 +31,9 @@ _MOST_CACHED = 50_000
 class Traits(Struct, frozen=True, gc=False):
     """Canonical names, each the most exact one known, and every tag that a selector may ask for.
 
-    A tag is `facet:name`, with facet kind, role, style, material, color or word. Ancestors are tagged too, so an oak
-    loveseat has `material:wood` and `kind:sofa`. `identity` is a hash of all its labels, tagged as `is:<identity>`.
+    A tag is `facet:name`, with facet kind, role, style, material, color, word or lacks. Ancestors are tagged too,
+    so an oak loveseat has `material:wood` and `kind:sofa`.
+    `identity` is a hash of all its labels, tagged as `is:<identity>`.
     """
 
     kind: str
@@ -57,10 +56,8 @@ class TraitReader:
             "kind": vocabulary.kinds, "style": vocabulary.styles, "material": vocabulary.materials,
             "color": vocabulary.colors, "word": vocabulary.features,
         }  # fmt: skip
-        self._starts: dict[str, list[tuple[list[str], str, str]]] = {}
-        for facet, tree in self._trees.items():
-            for phrase, name in sorted(tree.phrases.items(), key=lambda item: -len(item[0])):
-                self._starts.setdefault(phrase[0], []).append((list(phrase), facet, name))
+        self._describe = DescriptionReader(vocabulary, self._trees)
+        self._named_by = lru_cache(maxsize=_MOST_CACHED)(self._read_label)
         self._read: dict[Labels, Traits] = {}
         self._tags_of = cache(self._lineage_tags)
         self._size_classes = lru_cache(maxsize=_MOST_CACHED)(self._find_size_classes)
@@ -96,102 +93,64 @@ class TraitReader:
         self, category: str, style: str | None, material: str | None, color: str | None, description: str | None
     ) -> Traits:
         kinds = self.vocabulary.kinds
+        identity = xxh3_64_intdigest(f"{category}|{style}|{material}|{color}|{description}".encode(errors="replace"))
         size_class, _, category = category.rpartition(_CLASSED)
-        kind = kinds.resolve(category)
-        # A catalogue name such as "Round oak table" describes the object as well as naming it.
         named = () if kinds.find(category) else words_of(category)
-        words = [*map(singular, _TOKEN.findall(plain(description or ""))), ".", *named]
-        said: dict[str, list[str]] = {facet: [] for facet in self._trees}
-        denied: set[str] = set()
-        for facet, name, counts in self._mentions(words):
-            if counts:
-                said[facet].append(name)
-            elif facet == "word":
-                denied.add(name)
-        if not _DENIALS.isdisjoint(words):
-            denied.update(word for before, word in pairwise(words) if before in _DENIALS)
-
-        kind = next((name for name in said["kind"] if name != kind and kinds.is_a(name, kind)), kind)
-        if size_class and (kind in self._size_classes(category) or kind == kinds.resolve(category)):
+        said, labelled = self._describe(description or "", named), kinds.resolve(category)
+        kind = next((name for name in said.names["kind"] if name != labelled and kinds.is_a(name, labelled)), labelled)
+        if size_class and (kind == labelled or kind in self._size_classes(category)):
             kind = size_class
-        role = self.vocabulary.role(kind)
-        identity = xxh3_64_intdigest(
-            f"{size_class}|{category}|{style}|{material}|{color}|{description}".encode(errors="replace")
-        )
+
+        role, words = self.vocabulary.role(kind), said.words.union(words_of(category))
         tags = {f"role:{role}", f"is:{identity}", *self._tags_of("kind", kind)}
-        if named:
-            tags.update(f"kind:{' '.join(named[i:])}" for i in range(len(named)))
-        if description:
-            tags.add(f"word:{KNOWN}")
+        tags.update([f"kind:{' '.join(named[i:])}" for i in range(len(named))], [f"lacks:{w}" for w in said.lacks])
         looks: list[str | None] = []
         shown: list[str | None] = []
         for facet, label in (("style", style), ("material", material), ("color", color)):
-            names = self._look(self._trees[facet], label, said[facet])
+            names = self._look(facet, label, said.names[facet])
             looks.append(names[0] if names else None)
             shown.append(" and ".join(dict.fromkeys(names)) if len(names) > 1 else looks[-1])
             for name in names:
                 tags.update(self._tags_of(facet, name))
                 if name not in self._trees[facet]:
-                    words += name.split()
-        if style and words_of(style) not in self.vocabulary.unlabelled:
+                    words.update(name.split())
+        if self._named_by("style", style):
             tags.add(STYLE_LABELLED)
-        tags.update(["word:" + word for word in {*words, *words_of(category)} - denied - _PHRASE_ENDS])
-        for name in said["word"]:
-            tags.update(self._tags_of("word", name))
-        return Traits(
-            kind, role, looks[0], looks[1], looks[2], (kind, shown[0], shown[1], shown[2]), identity, frozenset(tags)
-        )
+        if description:
+            words.add(KNOWN)
+        tags.update(["word:" + word for word in words], *(self._tags_of("word", name) for name in said.names["word"]))
+        names_shown = (kind, shown[0], shown[1], shown[2])
+        return Traits(kind, role, looks[0], looks[1], looks[2], names_shown, identity, frozenset(tags))
 
-    def _look(self, tree: Tree, label: str | None, said: list[str]) -> list[str]:
+    def _look(self, facet: str, label: str | None, said: list[str]) -> Sequence[str]:
         """A label wins. The description may only sharpen it to a finish that no data set labels, as oak for wood."""
+        tree, labelled = self._trees[facet], self._named_by(facet, label)
+        if not labelled:
+            return said[:1] if facet == "color" else said
+        name = labelled[0]
+        for finish in said:
+            if finish not in labelled and not tree[finish].labels and tree[finish].parent in tree.lineage(name):
+                if facet == "style":
+                    return (*labelled, finish)
+                return (finish, *labelled[tree.is_a(finish, name) :])
+        return labelled
+
+    def _read_label(self, facet: str, label: str | None) -> tuple[str, ...]:
+        """Several names for "black and white", and none for a label that says nothing."""
         if label is None or words_of(label) in self.vocabulary.unlabelled:
-            return said[:1] if tree is self.vocabulary.colors else said
-        name = tree.resolve(label)
-        if not said:
-            return [name]
-        finishes = [
-            each for each in said
-            if each != name and not tree[each].labels and tree[each].parent in tree.lineage(name)
-        ]  # fmt: skip
-        return (
-            [name, *finishes]
-            if tree is self.vocabulary.styles
-            else (finishes[:1] if finishes and tree.is_a(finishes[0], name) else [*finishes[:1], name])
-        )
-
-    def _mentions(self, words: list[str]) -> Iterator[tuple[str, str, bool]]:
-        """Each vocabulary name in `words`, and whether it speaks of the object itself."""
-        head_end = next(i for i, word in enumerate(words) if word in _HEAD_ENDS)
-        taken = dict.fromkeys(self._trees, 0)
-        starts = self._starts
-        for i in [i for i, word in enumerate(words) if word in starts]:
-            for phrase, facet, name in starts[words[i]]:
-                end = i + len(phrase)
-                if i >= taken[facet] and words[i:end] == phrase:
-                    taken[facet] = end
-                    if facet == "kind":
-                        yield facet, name, i < head_end
-                    elif words[i - 1] in _DENIALS:
-                        yield facet, name, False
-                    elif facet == "word" and name not in ("round", "square", "oval", "rectangular"):
-                        yield facet, name, True
-                    else:
-                        yield facet, name, not self._is_of_a_part(words, end, head_end)
-
-    def _is_of_a_part(self, words: list[str], after: int, head_end: int) -> bool:
-        for word in words[after : after + 4]:
-            if word in _PHRASE_ENDS:
-                return False
-            if after <= head_end and self.vocabulary.kinds.phrases.get((word,)):
-                return False  # "A leather arm chair", "a brass floor lamp": still naming the object.
-            if word in self.vocabulary.parts or word == "frame":
-                return after > head_end
-            if word in ("top", "tabletop", "seat", "upholstery", "headboard", "shade", "body", "finish", "door"):
-                return False
-        return False
+            return ()
+        tree = self._trees[facet]
+        if facet == "color" and label.startswith("#"):
+            label = colour_of_hex(label) or label
+        if name := tree.find(label):
+            return (name,)
+        return tuple(dict.fromkeys(tree.resolve(part) for part in _LABEL_JOINTS.split(label) if words_of(part)))
 
     def _lineage_tags(self, facet: str, name: str) -> tuple[str, ...]:
-        return tuple(f"{facet}:{each}" for each in (KNOWN, *self._trees[facet].lineage(name)))
+        tree = self._trees[facet]
+        # A colour that we cannot name may be any of ours, in another language or a maker's code.
+        known = (KNOWN,) if name in tree or facet != "color" else ()
+        return tuple(f"{facet}:{each}" for each in (*known, *tree.lineage(name)))
 
 
 @cache

@@ -221,7 +221,7 @@ def test_room_type_and_floor_area_filter_the_room_itself():
 
 def test_seating_is_a_width():
     six = ops.Seats(subject=the("dining table"), people=6)
-    assert [meets([thing("Dining Table", size=(width, 0.7, 0.9))], six) for width in (1.2, 1.8)] == [False, True]
+    assert [meets([thing("Dining Table", size=(width, 0.7, 0.9))], six) for width in (1.2, 1.8, 3)] == [0, 1, 0]
 
 
 def test_operations_read_back_in_plain_words():
@@ -280,3 +280,30 @@ def test_with_no_reference_a_small_room_is_small_for_its_type():
     assert [
         i for i, _, _ in rerank(rooms, edit(ops.Resize(to="smaller"), ops.SetRoomType(room_type="bedroom")), None)
     ] == [1]
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [("An armless bed.", True), ("A bed without any arms.", True), ("A bed.", False), ("A bed with armrests.", False)],
+)
+def test_a_fitting_is_absent_only_where_the_description_says_so(description, expected):
+    assert (
+        meets(bed(description=description), ops.Avoid(subject=the("bed"), looks=Looks(features=("arm",)))) is expected
+    )
+
+
+@pytest.mark.parametrize("looks", [Looks(features=("tufted",)), Looks(materials=("glass",)), MARBLE, GREY])
+def test_what_a_description_denies_or_says_of_the_room_is_not_the_objects(looks):
+    described = bed(material=None, color=None, description="Non-tufted, glass-free faux marble bed for grey walls.")
+    assert not meets(described, ops.SetLooks(subject=the("bed"), looks=looks))
+
+
+@pytest.mark.parametrize("color", ["grey and white", "White/Gray", "#808080", "grau"])
+def test_a_ban_is_not_passed_by_another_way_of_writing_the_colour(color):
+    assert not meets(bed(color=color), ops.Avoid(subject=the("bed"), looks=GREY))
+
+
+def test_the_evidence_for_a_place_gives_side_and_distance():
+    move = edit(ops.Move(subject=the("nightstand"), place=Placement(relation="right", anchor="bed")))
+    (check,) = compare(bedroom("other", BED, LEFT), move, bedroom()).checks
+    assert check.evidence == "nightstand: 0.10 m left of the bed; 0 of 1 placed as asked"

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from cr_refiner.formats.colours import colour_of_hex
 from cr_refiner.formats.naming import named, namer
 from cr_refiner.rooms import vocabulary as vocabulary_module
+from cr_refiner.rooms.colours import colour_of_hex
 from cr_refiner.rooms.traits import trait_reader
 from cr_refiner.rooms.vocabulary import default_vocabulary
 from cr_refiner.rooms.words import words_of

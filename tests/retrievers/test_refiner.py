@@ -185,3 +185,12 @@ def test_threads_with_different_references_do_not_mix(documents):
     with ThreadPoolExecutor(8) as pool:
         best = pool.map(lambda room: refiner.for_room(room).compress_documents(documents, EDIT)[0].id, rooms)
     assert list(best) == ["same", "restyled"] * 40
+
+
+def test_a_second_ranking_leaves_none_of_the_first_ones_reasons(demo_library):
+    from cr_refiner import EditRetriever
+
+    white = EditRetriever(library=demo_library).invoke("a white bed", room="demo/bedroom-1")
+    (best,) = CRRefiner(preset="paper", top_n=1).compress_documents(white, "a blue bed")
+    assert "edit_checks" in white[0].metadata
+    assert not {"edit_checks", "near_miss", "resemblance"} & best.metadata.keys()

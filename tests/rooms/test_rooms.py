@@ -21,6 +21,7 @@ from tests.furniture import bedroom, thing
         ('{"id": "a", "objects": [{"category": "bed", "yaw": NaN}]}', "NaN or Infinity"),
         ('{"id": "a", "objects": [{"category": "bed", "yaw": "nan"}]}', "yaw"),
         ('{"id": "a", "objects": [{"size": [1, 2, 1]}]}', "missing required field category"),
+        ('{"id": "a", "objects": [{"category": "bed", "size": [160, 90, 200]}]}', "in metres"),
         ('{"objects": []}', "missing required field id"),
         ('{"id": "a", ', "not valid JSON"),
         ("[1]", "a room is an object"),
