@@ -223,6 +223,12 @@ def test_the_reply_words_an_edit_as_its_chip_does(begin):
     assert f"Now: {turn.chips[0].text}." in turn.reply and "nightstands" in turn.reply
 
 
+def test_no_takes_back_a_guess_that_was_asked_about(begin):
+    conversation = begin()
+    assert conversation.say("the wardrobe is walnut").answer.edit.questions
+    assert conversation.say("no").chips == ()
+
+
 def test_a_match_follows_its_source(begin):
     conversation = begin()
     conversation.say("nightstands to match the wardrobe")
