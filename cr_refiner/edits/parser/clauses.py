@@ -14,6 +14,7 @@ _PREPOSITIONS = frozenset({"for", "in", "on", "prep", "with", "as"})
 _PURPOSES = frozenset({"unknown", "make", "provide", "add", "keep", "put", "seats", "cure", "state"})
 _LONGEST = 40
 """Tokens in a clause. No one writes more without a break, and the grammar looks at a clause whole."""
+_TELLING_ENOUGH = QUALITIES | {"add", "remove", "gone", "swap", "relation", "length", "up", "down", "number", "is"}
 _TURNS_OLD = frozenset({"old", "dislike", "too", "was"})
 _TURNS_BANNED = frozenset({"not", "except", "without", "no", "less", "remove"})
 _TURNS_WANTED = COMMANDS - {"remove"} | {"more", "instead", "want"}
@@ -93,7 +94,8 @@ def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
         return ""
     if token.tag == "to" and following.tag in _PURPOSES:
         hangs_on_a_wish = before.tag in WISHES | {"is"} or (isinstance(before, Noun) and before.definite)
-        return "because" if not hangs_on_a_wish or clause.tags & (COMMANDS - {"keep"}) else ""
+        is_a_purpose = not hangs_on_a_wish or clause.tags & (COMMANDS - {"keep"})
+        return "because" if is_a_purpose and _says_something(clause) else ""
     if (
         token.tag in COMMANDS
         and token.words.endswith("ing")
@@ -113,6 +115,12 @@ def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
     if isinstance(token, Noun) and token.determiner == "no" and follows_a_thought:
         return "comma"
     return ""
+
+
+def _says_something(clause: Clause) -> bool:
+    """Whether it could be a whole request already, as "add a desk" is and "the sofa" is not."""
+    is_new = any(not noun.definite and (noun.determiner or noun.number or noun.modifiers) for noun in clause.nouns)
+    return is_new or not clause.tags.isdisjoint(_TELLING_ENOUGH)
 
 
 def _is_bare_verb(token: Token) -> bool:
@@ -219,6 +227,8 @@ def _mark_polarity(clause: Clause) -> None:
         tag = token.tag
         if (turned := _turn(clause, index, polarity, lead, is_outright)) is not None:
             polarity, is_outright = turned, turned == "banned"
+        if tag == "relation" and token.value == "far" and "not" not in clause.tags and polarity == "banned":
+            polarity = "wanted"  # "Banish it far from the bed."
         token.polarity, token.lead, token.is_denied_outright = polarity, lead, is_outright
         if isinstance(token, Noun):
             _mark_modifiers(token)

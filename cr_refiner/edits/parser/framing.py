@@ -67,7 +67,8 @@ def _is_passive(tokens: list[Token], index: int, nouns: list[Noun], frame: Frame
     tag, following = tokens[index].tag, at(tokens, index + 1)
     if tag not in _AFTER_THE_NOUN or (tag == "want" and frame.verb):
         return False
-    return tag in ("swap", "gone") or following.tag != "noun" or (tag == "dislike" and following not in nouns)
+    is_a_participle = tag == "dislike" or at(tokens, index - 1).tag in ("be", "is")
+    return tag in ("swap", "gone") or following.tag != "noun" or (is_a_participle and following not in nouns)
 
 
 def _takes_the_place(frame: Frame, first: Noun, second: Noun, verb: str) -> bool:

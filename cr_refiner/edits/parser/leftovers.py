@@ -113,7 +113,11 @@ def _read_unrecorded(talk: Discourse, frame: Frame, is_understood: bool) -> None
     ):
         talk.decline(frame, Strength.ASKED)
     elif (
-        names_an_object and first.tag == "unknown" and second is noun and not first.words.endswith(("ing", "ly", "s"))
+        names_an_object
+        and first.tag == "unknown"
+        and second is noun
+        and noun.definite
+        and not first.words.endswith(("ing", "ly", "s"))
     ) or (
         names_an_object
         and _gives_an_order(frame)

@@ -105,6 +105,8 @@ def _as_meant(talk: Discourse, frame: Frame, index: int, kind: str, stated: Plac
         return Place(_opposite(stated) if is_outright else stated, strength, token)
     if token.polarity == "banned" and is_remark and is_there is None and token.lead != "too":
         return Place(stated, Strength.IMPLIED, token)
+    if not is_stressed and stated.relation not in _OPPOSITE:
+        return Place(stated, Strength.GUESSED, token)
     strength = Strength.IMPLIED if is_remark or token.polarity == "old" else Strength.SUGGESTED
     return Place(_opposite(stated), strength if is_stressed else Strength.GUESSED, token)
 

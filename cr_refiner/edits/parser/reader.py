@@ -5,6 +5,7 @@ from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.changes import change, describe
 from cr_refiner.edits.parser.discourse import ROOM, Discourse
 from cr_refiner.edits.parser.frames import Frame
+from cr_refiner.edits.parser.guesses import guess
 from cr_refiner.edits.parser.leftovers import read_leftovers
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.subjects import kind_meant, subject_of
@@ -27,6 +28,8 @@ def read_frames(talk: Discourse) -> None:
             wish.setting = frame.clause.kinds
             if is_soft and wish.operation:
                 wish.operation = wish.operation.model_copy(update={"soft": True})
+    if all(wish.strength == Strength.GUESSED and wish.operation is None for wish in talk.wishes):
+        guess(talk)
 
 
 def _is_a_preference(frames: list[Frame], index: int) -> bool:

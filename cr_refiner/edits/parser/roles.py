@@ -117,6 +117,12 @@ def _with_the_room(main: list[Noun], nouns: list[Noun], scene: Scene) -> list[No
         uses = [room for room in rooms if room.head == "room_type" and (room.determiner == "a" or not scene.is_known)]
         return [noun for noun in nouns if noun in main or noun in uses]
     ones = [noun for noun in nouns if noun.head == "one" and noun.lead not in ("like", "than")]
+    if (
+        main
+        and main[0].lead != "make"
+        and any(room.lead in ("", "have", "is") and room.start > main[0].end + 2 for room in rooms[:1])
+    ):
+        return main  # "It has swallowed the whole room."
     if main:
         rooms = [room for room in rooms if room.lead not in INCIDENTAL or room.determiner == "a"]
         rooms = [room for room in rooms if room.head != "room" or room.value == "whole" or room.start < main[0].start]

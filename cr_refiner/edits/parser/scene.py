@@ -16,8 +16,8 @@ _ROUGHLY: dict[str, Callable[[float, float, float], bool]] = {
     "far": lambda right, front, gap: gap >= 1,
     "left": lambda right, front, gap: right < 0,
     "right": lambda right, front, gap: right > 0,
-    "front": lambda right, front, gap: front > 0,
-    "behind": lambda right, front, gap: front < 0,
+    "front": lambda right, front, gap: front > abs(right) and gap < 1,
+    "behind": lambda right, front, gap: -front > abs(right) and gap < 1,
     "above": lambda right, front, gap: gap == 0,
 }
 
