@@ -178,7 +178,7 @@ def _predecessor(talk: Discourse, frame: Frame, noun: Noun) -> Subject | None:
 def join(talk: Discourse, vacancy: Wish, arrival: Wish) -> None:
     """Makes one replacement of a removal and an addition: "bar stools, not dining chairs"."""
     gone, new = vacancy.operation, arrival.operation
-    if isinstance(gone, Remove) and isinstance(new, Add) and new.place is None and not vacancy.is_withdrawn:
+    if isinstance(gone, Remove) and isinstance(new, Add) and new.place is None:
         count = new.count if new.count > 1 else None
         arrival.operation = Replace(subject=gone.subject, kind=new.kind, looks=new.looks, count=count)
         arrival.kind, arrival.strength = vacancy.kind, max(arrival.strength, vacancy.strength)

@@ -86,7 +86,9 @@ def _take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: boo
     previous = talk.wishes[-1] if talk.wishes else None
     talk.vacancy = talk.wish(Remove(subject=subject), Strength.GUESSED if frame.stance == "reason" else strength, kind)
     talk.vacancy.insistent = noun is not None and (noun.lead in ("old", "where") or _is_turned_down(frame, noun))
-    talk.vacancy.insistent |= frame.verb == "swap"
+    if frame.verb == "swap" or (noun and noun.lead == "where"):
+        # It only marks a place for what may be named next, and removes nothing by itself.
+        talk.vacancy.insistent = talk.vacancy.is_withdrawn = True
     if talk.arrival and talk.arrival is not previous:
         return
     if previous and isinstance(previous.operation, Add) and (talk.vacancy.insistent or frame.has("instead")):

@@ -173,8 +173,9 @@ def _stance(clause: Clause, previous: Clause | None) -> Stance:
         return "request" if tags & {"want", "would"} and clause.tokens[0].tag != "to" else "reason"
     if tags & _ASKING or clause.link == "if" or _is_to_be(clause):
         return "request"
-    if tags & _TELLING or "was" in tags:
-        carries_on = clause.link == "and" and previous and previous.stance == "request" and "were" in _words(clause)
+    reports = "have" in tags and "unknown" in tags and clause.tokens[0].tag == "noun"
+    if tags & _TELLING or "was" in tags or reports:
+        carries_on = clause.link == "and" and previous and previous.stance == "request" and _is_subjunctive(clause)
         return "request" if carries_on else "remark"
     if previous and previous.stance in ("remark", "reason") and clause.link == "and" and not clause.nouns:
         return previous.stance
@@ -185,13 +186,14 @@ def _is_to_be(clause: Clause) -> bool:
     """Whether any verb at all is followed by "to be blue": "it's meant to be", "they expect it to be"."""
     tokens = clause.tokens
     return "be" in clause.tags and any(
-        token.words == "to be" and at(tokens, index + 1).tag in LOOKS | {"comparative"}
+        token.words == "to be" and at(tokens, index + 1).tag in LOOKS | {"comparative", "relation"}
         for index, token in enumerate(tokens)
     )
 
 
-def _words(clause: Clause) -> list[str]:
-    return [token.words for token in clause.tokens]
+def _is_subjunctive(clause: Clause) -> bool:
+    """As the end of "if only it were blue and we had a desk" is."""
+    return any(token.words in ("were", "was", "had", "there was", "there were") for token in clause.tokens)
 
 
 def _is_a_goal(clause: Clause, previous: Clause) -> bool:

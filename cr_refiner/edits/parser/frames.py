@@ -47,4 +47,5 @@ class Frame:
         if first.tag == "speaker":
             return second.tag == "is" and third.tag in _ABOUT_ONESELF
         is_another = first.tag in ("noun", "abstract", "unknown") and first.words not in table("kin")["stand_ins"]
-        return is_another and second.tag in ("is", "was") and not self.has(*LOOKS)
+        is_concrete = isinstance(first, Noun) and (first.head in ("being", "thing") or first.is_physical)
+        return is_another and second.tag in ("is", "was") and (is_concrete or not self.has(*LOOKS))

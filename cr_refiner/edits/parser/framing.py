@@ -85,7 +85,7 @@ def _takes_the_place(frame: Frame, first: Noun, second: Noun, verb: str) -> bool
     if lead in ("to", "for", "as", *SWAPS):
         is_a_count = lead == "to" and second.number is not None
         return not is_a_count and (not second.definite or (lead == "to" and verb == "want"))
-    is_a_description = first.head == "it" and frame.stance == "remark"
+    is_a_description = frame.stance == "remark"
     becomes = (lead in ("is", "be") and not is_a_description) or (verb == "make" and not lead)
     return becomes and first.definite and not second.definite
 

@@ -9,7 +9,7 @@ from cr_refiner.edits.parser.guesses import guess
 from cr_refiner.edits.parser.leftovers import read_leftovers
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.subjects import kind_meant, subject_of
-from cr_refiner.edits.parser.tokens import LOOKS, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, NOTHING, Noun
 from cr_refiner.edits.parser.wishes import Strength
 
 _OTHER = {"left": "right", "right": "left", "largest": "smallest", "smallest": "largest"}
@@ -112,6 +112,10 @@ def _about_nothing_named(talk: Discourse, frame: Frame) -> None:
         if len(talk.frames) == 1:
             talk.questions.append(f'Which piece is "{talk.words_of(frame)}" about?')
         talk.decline(frame, Strength.GUESSED)
+        return
+    first, *rest = frame.tokens or [NOTHING]
+    if talk.focus is None and first.tag == "unknown" and first.plural and [t.tag in LOOKS for t in rest] == [True]:
+        talk.decline(frame, Strength.ASKED)  # Some piece by a name that is not known: "thingies scandi".
         return
     is_plain = is_ordered or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
     describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)

@@ -153,7 +153,8 @@ def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) 
 
 def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun]) -> bool:
     """Whether something outside the vocabulary is itself requested, and not merely mentioned."""
-    if clause.stance in ("remark", "reason"):
+    is_a_predicate = noun.lead in ("be", "should", "would") and not noun.is_physical and noun.head == "unknown"
+    if clause.stance in ("remark", "reason") or noun.determiner == "my" or is_a_predicate:
         return False
     if main and noun.lead in ("to", "for", "with", "by"):
         return not clause.tags.isdisjoint(SWAPS) and not noun.definite and main[-1].definite
@@ -169,5 +170,8 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
         return False
     if clause.stance == "fragment":
         is_the_point = noun.head != "unknown" or len(clause.tokens) == 1 or not clause.tags.isdisjoint(CONTENT)
-        return is_the_point and _is_an_object(noun)
+        is_introduced = (
+            noun.determiner == "a" or noun.number is not None or (noun.head == "thing" and not noun.definite)
+        )
+        return is_the_point and _is_an_object(noun) and (is_introduced or (not clause.nouns and noun.head != "being"))
     return not clause.nouns and (noun.head == "thing" or (noun.head == "unknown" and noun.is_physical))

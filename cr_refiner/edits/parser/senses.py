@@ -42,6 +42,7 @@ class _Test(NamedTuple):
         return (
             ("NOUN" in tags and _starts_a_noun(tokens, index))
             or ("plural" in tags and token.plural)
+            or ("name" in tags and token.is_a_name)
             or ("phrase" in tags and " " in token.words)
             or token.words.endswith(self.endings)
         )

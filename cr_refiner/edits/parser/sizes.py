@@ -67,6 +67,8 @@ def _adjective(frame: Frame, index: int, subject: Subject) -> _Reading:
 
 
 def _comparative(frame: Frame, token: Token, following: Token) -> _Reading:
+    if frame.has("number") and token.words.endswith(("raise", "raised", "lowered", "grow", "shrink", "shrunk")):
+        return None  # "Raised from four to six" counts.
     if frame.stance == "reason" or (token.described and frame.has_content):
         return token.value, Strength.GUESSED
     if frame.stance != "remark":
