@@ -32,7 +32,9 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
         return False
     if noun.polarity != "wanted" or frame.verb == "dislike":
         # "There's no piano" misses one, where the room has none.
-        is_missed = (frame.stance != "fragment" or frame.has("unknown", "have")) and not noun.definite
+        is_missed = (
+            frame.stance != "fragment" or noun.number == 1 or frame.has("unknown", "have")
+        ) and not noun.definite
         return is_missed and (is_absent if scene.is_known else frame.has("there_is"))
     if noun.definite or noun.partitive:
         return (
@@ -93,6 +95,7 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
         operation = Replace(subject=old, kind=kind, looks=looks, count=noun.number if noun.number != 1 else None)
         strength = strength if frame.stance == "reason" else max(strength, Strength.SUGGESTED)
     wish = talk.wish(operation, strength, old.kind if old else kind)
+    wish.insistent = noun.polarity != "wanted" or frame.verb == "lack"
     if strength > Strength.GUESSED or talk.focus is None:
         talk.focus, talk.arrival = Subject(kind=kind), wish
         talk.recent.append(kind)
@@ -110,7 +113,14 @@ def _strength(talk: Discourse, frame: Frame, noun: Noun) -> Strength:
     is_furniture = talk.scene.is_main_furniture(noun.value)
     if frame.stance == "remark":
         is_missed = noun.polarity != "wanted" or frame.verb == "lack"
-        is_dreamt_of = noun.determiner == "a" and noun.lead in ("", "is", "with", "for", "of", "in")
+        is_dreamt_of = (noun.determiner == "a" or (noun.plural and not noun.determiner)) and noun.lead in (
+            "",
+            "is",
+            "with",
+            "for",
+            "of",
+            "in",
+        )
         return Strength.IMPLIED if is_furniture and (is_missed or is_dreamt_of) else Strength.GUESSED
     is_in_passing = not is_furniture and noun.lead not in ("add", "put", "want", "provide", "there_is", "have", "with")
     return Strength.GUESSED if is_in_passing and frame.has("unknown") and not frame.successor else strength_of(frame)

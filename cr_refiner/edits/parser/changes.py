@@ -8,7 +8,7 @@ from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.looks import read_likeness, read_looks, read_mood
 from cr_refiner.edits.parser.places import picking_place, read_places
 from cr_refiner.edits.parser.sizes import SIZE_TAGS, size_wishes
-from cr_refiner.edits.parser.tokens import LOOKS, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, Noun, at
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 
@@ -41,6 +41,16 @@ def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Nou
     if scene.vocabulary.kinds.is_a(kind, successor.value):
         frame.noun = successor if successor.number is not None else frame.noun
         return False
+    if (
+        frame.noun
+        and frame.noun.words == "it"
+        and frame.verb == "make"
+        and successor.number
+        and scene.count(scene.meanings(successor.value)[0])
+    ):
+        frame.noun, frame.successor = successor, None  # "Make it three nightstands."
+        describe(talk, frame, Subject(kind=scene.meanings(successor.value, plural=True)[0]))
+        return True
     if successor.head == "unknown" and not frame.clause.tags & {"swap", "substitute"}:
         return False
     if successor.definite and scene.count(successor.value) and not frame.has("instead", "old"):
@@ -109,11 +119,13 @@ def _wants_another(frame: Frame, noun: Noun) -> bool:
 def _urge_to_remove(frame: Frame, is_explained: bool) -> Strength | None:
     noun = frame.noun
     if frame.verb in ("remove", "gone"):
-        has_object = noun is not None or (frame.verb == "gone" and not frame.has("noun", *LOOKS))
-        return Strength.ASKED if has_object else None
+        # With no noun, it is the focus that goes only in "and should be omitted" and "has to go".
+        is_passive = frame.verb == "remove" and at(frame.tokens, 0).tag in ("should", "be", "is")
+        is_of_the_focus = not frame.has(*LOOKS) and (is_passive or (frame.verb == "gone" and not frame.has("noun")))
+        return Strength.ASKED if noun or is_of_the_focus else None
     if noun is None or is_explained:
         return Strength.GUESSED if frame.verb == "dislike" and not is_explained else None
-    if noun.lead == "old":
+    if noun.lead == "old" or (noun.lead == "except" and frame.has("keep", "fine")):
         return Strength.ASKED
     if (
         noun.lead == "where"

@@ -6,7 +6,7 @@ from cr_refiner.edits.operations import Add, Count, Seats, Subject
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import MOST, Noun, Token, at
+from cr_refiner.edits.parser.tokens import MOST, NOTHING, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 COUNT_TAGS = frozenset({"number", "many", "factor", "less", "up", "down", "seats"})
@@ -117,7 +117,7 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
         yield from _seats(frame, token, number, subject, scene)
     elif _is_a_label(frame, index) or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "all"):
         return
-    elif token.lead != "is" or frame.has("only", "bound", "many", "enough"):
+    elif before.words not in ("is", "are", "am", "was", "were") or frame.has("only", "bound", "many", "enough"):
         yield from _stated(frame, token, number, subject, have, scene)
 
 
@@ -127,7 +127,8 @@ def _is_a_label(frame: Frame, index: int) -> bool:
     is_named = before.tag in ("number", "unknown", "abstract", "noun", "the") and token.start - before.end <= 2
     following = at(frame.tokens, index + 1)
     has_an_ending = following.start == token.end and following.words.isalpha() and following.tag != "times"
-    is_named = is_named or following.tag in ("aspect", "abstract")
+    counted = at(frame.tokens, index + 2) if following.tag == "more" else NOTHING
+    is_named = is_named or following.tag in ("aspect", "abstract") or counted.plural
     return is_named or has_an_ending or token.amount % 1 > 0
 
 

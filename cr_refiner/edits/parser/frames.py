@@ -48,4 +48,4 @@ class Frame:
             return second.tag == "is" and third.tag in _ABOUT_ONESELF
         is_another = first.tag in ("noun", "abstract", "unknown") and first.words not in table("kin")["stand_ins"]
         is_concrete = isinstance(first, Noun) and (first.head in ("being", "thing") or first.is_physical)
-        return is_another and second.tag in ("is", "was") and (is_concrete or not self.has(*LOOKS))
+        return is_another and second.tag in ("is", "was") and (is_concrete or not self.has("number", *LOOKS))

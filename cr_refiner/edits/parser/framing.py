@@ -5,7 +5,7 @@ from cr_refiner.edits.parser.clauses import Clause
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.parts import modifiers_of, qualities_in
-from cr_refiner.edits.parser.roles import INCIDENTAL, attach_targets, main_nouns
+from cr_refiner.edits.parser.roles import INCIDENTAL, attach_targets, gives_up_its_place, main_nouns
 from cr_refiner.edits.parser.scene import Scene
 from cr_refiner.edits.parser.tokens import COMMANDS, LOOKS, SWAPS, Noun, Token, at
 from cr_refiner.rooms.words import singular
@@ -78,6 +78,8 @@ def _takes_the_place(frame: Frame, first: Noun, second: Noun, verb: str) -> bool
         return second.head == "it" and second.polarity == "old"
     if (first.polarity == "wanted") != (second.polarity == "wanted") and lead in ("old", "not", "than", "from"):
         return True
+    if gives_up_its_place(second, frame.clause) and not first.definite:
+        return True
     if lead == "where" or first.lead == "old" or (first.lead == "where" and not second.definite):
         return True
     if verb in SWAPS and lead in ("with", "by", "to", "for", "as", *SWAPS):
@@ -107,7 +109,7 @@ def _ban_what_is_removed(frame: Frame) -> None:
     if frame.verb not in ("gone", "remove") or (frame.noun and frame.noun.lead not in INCIDENTAL):
         return
     for token in frame.tokens:
-        if token.tag in LOOKS and not token.described and token.lead in ("", "remove"):
+        if token.tag in LOOKS and not token.described and token.lead in ("", "remove", "have", "is"):
             token.polarity, token.is_denied_outright, frame.verb = "banned", True, "make"
 
 

@@ -11,7 +11,7 @@ from cr_refiner.rooms.words import singular
 
 _ODD = ("noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "relation", "abstract", "aspect")
 _ORDERS = ("add", "put", "make", "swap", "remove", "there_is", "provide")
-_UNRECORDED_ENDINGS = ("proof", "able", "resistant", "friendly")
+_UNRECORDED_ENDINGS = ("proof", "resistant", "friendly")
 
 
 def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
@@ -169,6 +169,7 @@ def _read_as_features(talk: Discourse, frame: Frame, made: list[Wish], focus: Su
         else:
             is_named = frame.noun is not None and frame.noun.head in ("kind", "owner")
             is_listed = frame.clause.link == "and" and len(frame.clause.tokens) == 1
+            is_listed |= is_named and frame.verb == "make" and len(frame.clause.tokens) == 3
             strength = (
                 Strength.ASKED if is_understood or is_listed else Strength.IMPLIED if is_named else Strength.GUESSED
             )
@@ -196,11 +197,8 @@ def _describes(frame: Frame, index: int, token: Token) -> bool:
     following = at(frame.tokens, index + 1)
     if token.tag != "unknown" or frame.stance == "remark" or following.tag not in ("", "aspect"):
         return False
-    if (
-        following.tag != "aspect"
-        and token.lead not in ("in", "made")
-        and class_of(token.words) not in ("adjective", None)
-    ):
+    is_an_adjective = class_of(token.words) in ("adjective", None) or token.words.endswith(("ing", "ed"))
+    if following.tag != "aspect" and token.lead not in ("in", "made") and not is_an_adjective:
         return False
     tokens = frame.clause.tokens
     follows_the_noun = (

@@ -52,7 +52,7 @@ def _waits_for_a_predicate(frame: Frame, noun: Noun, later: Frame) -> bool:
     is_listed = later.clause.link == "and" or (later.clause.link == "comma" and later.has("shared"))
     is_plain = noun.head == "kind" and noun.determiner != "a" and noun.number is None and noun.polarity == "wanted"
     is_unfinished = frame.clause.tokens[-1] is noun and frame.verb in ("", "make", "want", "swap", "put", "provide")
-    return is_listed and is_plain and is_unfinished and not frame.has_content
+    return is_listed and is_plain and is_unfinished and not frame.has_content and not frame.has("more", "less")
 
 
 def _share_predicate(frame: Frame, later: Frame, other: Noun) -> None:

@@ -32,7 +32,16 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
     found = _sort(talk, frame, kind)
     if found.wanted:
         is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is", "fond")
-        strength = Strength.GUESSED if is_loose else strength_of(frame)
+        is_no_news = all(
+            talk.scene.count_with(kind, t.tag, t.value) == talk.scene.count(kind) > 0 for t in found.wanted
+        )
+        strength = (
+            Strength.GUESSED
+            if is_loose
+            else Strength.IMPLIED
+            if is_no_news and kind and frame.verb != "keep"
+            else strength_of(frame)
+        )
         talk.wish(SetLooks(subject=subject, looks=as_looks(found.wanted, vocabulary)), strength, kind)
     elif found.hinted and kind:
         is_faint = all(token.described or token.lead in ("like", "from", "old") for token in found.hinted)
@@ -55,7 +64,8 @@ def _read_old(talk: Discourse, frame: Frame, subject: Subject, old: list[Token])
         talk.wish(SetLooks(subject=subject, looks=looks), Strength.GUESSED, subject.kind)
         return
     is_disliked = frame.verb == "dislike" or any(token.polarity != "wanted" for token in free)
-    is_rejected = talk.says("except", "other") or (bool(free) and frame.verb in ("gone", "remove"))
+    is_refused = frame.verb in ("gone", "remove") or (frame.has("not", "dislike") and free[:1] == frame.tokens[:1])
+    is_rejected = talk.says("except", "other") or (bool(free) and is_refused)
     strength = Strength.SUGGESTED if is_rejected else Strength.IMPLIED if is_disliked else Strength.GUESSED
     talk.wish(Avoid(subject=subject, looks=looks), strength, subject.kind)
 
@@ -91,6 +101,7 @@ def _sort(talk: Discourse, frame: Frame, kind: str | None) -> _Sorted:
         is_rivalled = not frame.has("or") and any(each.tag == token.tag for each in found.wanted)
         is_restated = frame.stance == "request" or token.lead in ("or", "in") or frame.has("or")
         is_restated |= frame.noun is not None and frame.noun.determiner == "a"
+        is_restated |= any(token.start == each.end + 1 for each in found.wanted)  # "In black wood."
         stands_alone = frame.stance == "request" and not talk.says(*_REJECTING) and token.lead not in ("prep", "from")
         (found.wanted if is_restated and not is_rivalled and (has_news or stands_alone) else found.old).append(token)
     return found
@@ -103,7 +114,8 @@ def _sets_the_tone(scene: Scene, having: int) -> bool:
 
 def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind: str) -> list[Token]:
     """Where a look belongs that no object of the kind has. It cannot be the old one, unless it is loosely named."""
-    is_rejected = token.polarity == "old" or (token.is_denied_outright and token.polarity == "banned")
+    is_forbidden = token.is_denied_outright and token.polarity == "banned" and not frame.only_tells
+    is_rejected = token.polarity == "old" or is_forbidden
     if (token.described or is_rejected) and scene.has_something_like(kind, token.tag, token.value):
         return found.banned if token.polarity == "banned" and not token.described else found.old
     if token.described:
@@ -112,7 +124,7 @@ def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind:
         return found.hinted if token.lead == "like" and frame.stance != "request" else found.wanted
     if token.polarity == "old":
         return found.hinted
-    if frame.stance == "remark":
+    if frame.only_tells:
         return found.banned if "fine" in frame.clause.tags else found.wanted
     return found.banned if token.is_denied_outright else found.wanted
 

@@ -42,7 +42,11 @@ def picking_place(talk: Discourse, frame: Frame, kind: str | None) -> Placement 
     follows_the_noun = 0 < first.start - noun.end <= len(" that is on the ")
     asks_more = any(t.tag in LOOKS | SIZES and t.start > first.end and not t.described for t in frame.tokens)
     moves_on = bool(later) and (later[0].lead == "to" or frame.verb == "put")
-    if not follows_the_noun or not (frame.verb in ("remove", "gone") or asks_more or moves_on or frame.successor):
+    if (
+        first.value == "far"
+        or not follows_the_noun
+        or not (frame.verb in ("remove", "gone") or asks_more or moves_on or frame.successor)
+    ):
         return None
     frame.tokens.remove(first)
     return _as_stated(talk, frame, first, kind)

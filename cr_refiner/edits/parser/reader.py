@@ -1,5 +1,7 @@
 """Reads the frames in order, and hands each to the part of the grammar that it concerns."""
 
+from itertools import takewhile
+
 from cr_refiner.edits.operations import Add, Remove, SetRoomType, Subject
 from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.changes import change, describe
@@ -9,7 +11,7 @@ from cr_refiner.edits.parser.guesses import guess
 from cr_refiner.edits.parser.leftovers import read_leftovers
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.subjects import kind_meant, subject_of
-from cr_refiner.edits.parser.tokens import LOOKS, NOTHING, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, NOTHING, SWAPS, Noun
 from cr_refiner.edits.parser.wishes import Strength
 
 _OTHER = {"left": "right", "right": "left", "largest": "smallest", "smallest": "largest"}
@@ -28,7 +30,7 @@ def read_frames(talk: Discourse) -> None:
             wish.setting = frame.clause.kinds
             if is_soft and wish.operation:
                 wish.operation = wish.operation.model_copy(update={"soft": True})
-    if all(wish.strength == Strength.GUESSED and wish.operation is None for wish in talk.wishes):
+    if all(wish.operation is None and wish.strength <= Strength.IMPLIED for wish in talk.wishes):
         guess(talk)
 
 
@@ -83,14 +85,14 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
         return
     subject = _antecedent(talk, frame) or _named_later(talk, frame) or _hinted_at(talk, frame)
     if subject is None or subject.kind is None or frame.has("anywhere"):
-        if frame.successor:
+        if frame.successor and (frame.successor.head == "kind" or frame.verb in SWAPS):
             frame.noun, frame.successor = frame.successor, None
             _about_an_object(talk, frame, frame.noun)
         else:
             _about_nothing_named(talk, frame)
     elif talk.arrival and not frame.successor and not frame.has("number"):
         arrivals.add_to_arrival(talk, frame, talk.arrival)
-    elif noun and noun.determiner == "another" and not frame.has_content and frame.stance != "remark":
+    elif noun and _wants_one_more(talk, frame, noun, subject.kind):
         talk.wish(Add(kind=subject.kind, count=noun.number or 1), Strength.ASKED, subject.kind)
     else:
         picks = noun is not None and noun.head == "one" and noun.definite and bool(noun.modifiers)
@@ -102,6 +104,12 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
             subject = subject_of(frame, subject.kind or "", talk.scene)
         talk.focus = subject
         change(talk, frame, talk.focus)
+
+
+def _wants_one_more(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
+    """Reads "add another", and "I need one" where the room has none."""
+    is_lacking = noun.head == "one" and frame.verb in ("want", "add") and not talk.scene.count(kind)
+    return (noun.determiner == "another" or is_lacking) and not frame.has_content and frame.stance != "remark"
 
 
 def _about_nothing_named(talk: Discourse, frame: Frame) -> None:
@@ -258,7 +266,10 @@ def _about_all_the_others(talk: Discourse, frame: Frame, exception: Noun) -> Non
 def _takes_the_focus(talk: Discourse, frame: Frame, kind: str) -> bool:
     """A reason, or a remark's second object, leaves "it" as it was."""
     if frame.stance == "reason":
-        return False
+        sentence = takewhile(lambda each: each.clause.link != "stop", (frame, *reversed(talk.earlier)))
+        return (
+            not any(each.clause.nouns for each in talk.earlier[-len(list(sentence)) :]) and talk.scene.count(kind) > 0
+        )
     if frame.stance != "remark":
         return True
     is_first = not frame.clause.nouns or frame.clause.nouns[0] is frame.noun

@@ -64,7 +64,7 @@ def _is_its_target(word: Token, noun: Noun, earlier: list[Token], clause: Clause
         word.tag = "prep"
     elif word.words == "by" and not noun.definite and not clause.tags.isdisjoint(SWAPS):
         word.tag = noun.lead = "by"
-    elif word.words == "over" and "want" in clause.tags and not _may_hang(earlier):
+    elif word.words == "over" and "want" in clause.tags and (noun.head == "one" or not _may_hang(earlier)):
         word.tag, noun.lead, noun.polarity = "old", "old", "old"
     return word.tag in ("relation", "match")
 
@@ -84,7 +84,9 @@ def _has_something_to_place(tokens: list[Token]) -> bool:
 
 
 def _is_an_object(noun: Noun) -> bool:
-    return noun.determiner != "my" and (noun.head != "unknown" or noun.is_physical)
+    if noun.head == "being":
+        return not noun.definite and bool(noun.determiner or noun.lead or noun.number)
+    return noun.determiner != "my" and (noun.head == "thing" or noun.is_physical)
 
 
 def _may_hang(tokens: list[Token]) -> bool:
@@ -142,13 +144,20 @@ def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) 
         return False  # "Everything, from the sofa to the lamp."
     if lead == "old" and noun.definite and main and main[-1].definite and not swaps:
         return False  # "The wardrobe rather than the bed should be blue."
-    if lead not in INCIDENTAL or noun.polarity == "old":
+    if lead not in INCIDENTAL or noun.polarity == "old" or gives_up_its_place(noun, clause):
         return True
     if not any(each.head == "kind" or swaps or each.lead in ("add", "put") for each in main):
         return True
     prefers = lead == "to" and any("prefer" in token.words for token in clause.tokens)
     succeeds = lead in ("to", "for", "with", "by", "as", "than") and (swaps or not noun.definite)
     return prefers or succeeds or (not noun.definite and bool(noun.modifiers) and main[-1].definite)
+
+
+def gives_up_its_place(noun: Noun, clause: Clause) -> bool:
+    """As the desk does in "a piano in the desk's place"."""
+    return "instead" in clause.tags and any(
+        token.value == "owned" and token.start == noun.end + 1 for token in clause.tokens
+    )
 
 
 def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun]) -> bool:
@@ -165,7 +174,7 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
             return not main and not clause.nouns and bool(noun.determiner or not noun.words.endswith("ing"))
         if noun.lead == "have" and main and noun.head != "being" and not any(t.tag == "on" for t in clause.tokens):
             return False  # A detail of the object: "let the plant have flowers".
-        return not main or noun.determiner == "a" or noun.head != "unknown"
+        return not main or noun.head != "unknown" or (noun.determiner == "a" and noun.lead != "want")
     if noun.lead or main:
         return False
     if clause.stance == "fragment":

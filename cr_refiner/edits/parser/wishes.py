@@ -164,7 +164,11 @@ def _is_a_reason(wish: Wish, wishes: list[Wish], scene: Scene) -> bool:
         # "I want the room to feel Nordic, starting with a Nordic bed."
         names = _names(operation) if isinstance(operation, SetLooks) and not wish.insistent else set()
         return any(other.kind and names & _names(other.operation) for other in others)
-    if isinstance(operation, Add) and any(isinstance(other.operation, Add | Replace) for other in stronger):
+    if (
+        isinstance(operation, Add)
+        and not wish.insistent
+        and any(isinstance(other.operation, Add | Replace) for other in stronger)
+    ):
         return True
     # "The bed dwarfs the nightstands" is cured by changing either.
     return len(wish.setting) > 1 and any(
