@@ -43,7 +43,9 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
             and frame.verb in ("add", "want", "provide", "put", "lack")
             and not frame.has_content
         )
-    states_a_total = noun.number is not None and any(t.tag == "add" and "there" in t.words for t in frame.tokens)
+    states_a_total = noun.number is not None and any(
+        t.tag == "only" or (t.tag == "add" and "there" in t.words) or t.words.endswith("total") for t in frame.tokens
+    )
     if states_a_total and not is_absent and noun.determiner != "another":
         return False  # "Let there be two sofas."
     is_resized = (

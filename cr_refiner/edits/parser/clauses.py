@@ -255,7 +255,9 @@ def _turn(clause: Clause, index: int, polarity: Polarity, lead: str, is_denied: 
     if tag == "from":
         return "old" if any(token.tag in ("to", "swap") for token in tokens[index : index + 12]) else None
     if tag in _TURNS_BANNED:
-        return "banned"
+        # "I hate that it isn't blue."
+        is_regretted = tag == "not" and polarity == "old" and any(token.tag == "dislike" for token in tokens[:index])
+        return "wanted" if is_regretted else "banned"
     if tag == "to":
         return (
             None

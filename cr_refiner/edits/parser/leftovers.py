@@ -11,6 +11,7 @@ from cr_refiner.rooms.words import singular
 
 _ODD = ("noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "relation", "abstract", "aspect")
 _ORDERS = ("add", "put", "make", "swap", "remove", "there_is", "provide")
+_ONLY_MENTIONED = ("for", "as", "than", "from", "by", "prep", "of", "to")
 _UNRECORDED_ENDINGS = ("proof", "resistant", "friendly")
 
 
@@ -27,6 +28,9 @@ def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
         if noun and (_is_beyond_a_library(talk, frame, noun, is_understood) or _is_not_english(frame)):
             for wish in made:
                 wish.is_withdrawn = True
+            talk.decline(frame, Strength.ASKED)
+            return
+        if _sets_a_scene(frame, follows_an_order=len(talk.wishes) > len(made)):
             talk.decline(frame, Strength.ASKED)
             return
         if is_foreign and noun and not is_understood:
@@ -66,9 +70,26 @@ def _is_beyond_a_library(talk: Discourse, frame: Frame, noun: Noun, is_understoo
         return is_understood or _gives_an_order(frame) or (noun.head == "thing" and frame.clause.link == "and")
     if noun.head != "kind" or not any(kind in table("kin")["show_something"] for kind in lineage):
         return False
+    if frame.verb == "make" and frame.has("is", "unknown"):
+        return True
     about = any(token.tag == "noun" and token.lead in ("of", "have", "with", "to", "provide") for token in frame.tokens)
     is_described = frame.has("epithet", "detail", "abstract") or (frame.has("feature", "have") and frame.has("aspect"))
     return about or is_described or (frame.successor is not None and frame.successor.value == noun.value)
+
+
+def _sets_a_scene(frame: Frame, follows_an_order: bool) -> bool:
+    """Whether it brings in a creature, the weather or a state of things. Chatter has a speaker, or stands apart."""
+    clause = frame.clause
+    is_part_of_the_order = (clause.link == "and" and follows_an_order) or (clause.link == "stop" and bool(clause.nouns))
+    if not is_part_of_the_order or not clause.tags.isdisjoint(("speaker", "would", "like", "is", "was")):
+        return False
+    nouns = [token for token in clause.tokens if isinstance(token, Noun) and token.lead not in _ONLY_MENTIONED]
+    is_visited = any(noun.head == "being" and noun.determiner == "a" for noun in nouns)
+    has_scenery = any(
+        noun.head == "thing" and not noun.definite and noun.value in table("kin")["scenery"] for noun in nouns
+    )
+    is_in_a_state = any(token.tag == "state" and token.lead != "to" for token in clause.tokens) and bool(nouns)
+    return is_visited or has_scenery or is_in_a_state
 
 
 def _is_not_english(frame: Frame) -> bool:
@@ -114,7 +135,7 @@ def _read_unrecorded(talk: Discourse, frame: Frame, is_understood: bool) -> None
         talk.decline(frame, Strength.ASKED)
     elif (
         names_an_object
-        and first.tag == "unknown"
+        and first.tag in ("unknown", "abstract")
         and second is noun
         and noun.definite
         and not first.words.endswith(("ing", "ly", "s"))

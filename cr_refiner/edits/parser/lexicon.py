@@ -36,7 +36,7 @@ class Lexicon:
         self.phrases.update(_entries("overrides"))
         self.openings = {phrase[:i] for phrase in self.phrases if " " in phrase for i in _spaces(phrase)}
         """The first words of longer phrases."""
-        self.speller = Speller(names, reversed(self.phrases), table("spellings"))
+        self.speller = Speller(names, self.phrases, table("spellings"))
 
 
 @cache

@@ -163,7 +163,12 @@ def gives_up_its_place(noun: Noun, clause: Clause) -> bool:
 def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun]) -> bool:
     """Whether something outside the vocabulary is itself requested, and not merely mentioned."""
     is_a_predicate = noun.lead in ("be", "should", "would") and not noun.is_physical and noun.head == "unknown"
-    if clause.stance in ("remark", "reason") or noun.determiner == "my" or is_a_predicate:
+    if (
+        clause.stance in ("remark", "reason")
+        or is_a_predicate
+        or noun.determiner == "my"
+        or (noun.head == "being" and noun.definite)
+    ):
         return False
     if main and noun.lead in ("to", "for", "with", "by"):
         return not clause.tags.isdisjoint(SWAPS) and not noun.definite and main[-1].definite

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -21,9 +21,10 @@ _LONGEST_WORD = 24
 class Speller:
     """Repairs only what is no English word, so "bead" never becomes a bed. In a tie, `names` win."""
 
-    def __init__(self, names: Iterable[str], phrases: Iterable[str], shorthand: Mapping[str, str]) -> None:
+    def __init__(self, names: Iterable[str], phrases: Collection[str], shorthand: Mapping[str, str]) -> None:
         self._names = dict.fromkeys(" ".join(names).split())
-        self._known = self._names | dict.fromkeys(" ".join(phrases).split())
+        self._phrases = phrases
+        self._known = self._names | dict.fromkeys(reversed(" ".join(phrases).split()))
         self._shorthand = {
             short: tuple(full.split()) for full, listed in shorthand.items() for short in listed.split()
         }  # fmt: skip
@@ -56,7 +57,7 @@ class Speller:
             return (word[:-3],)
         # A capital marks a name (Kyoto, Picasso), which is less likely a slip of two letters.
         slips = 2 if len(word) >= 8 or (len(word) == 7 and typed.islower()) else 1
-        return self._nearest(word, 1) or self._halves(word) or self._nearest(word, slips) or (word,)
+        return self._halves(word) or self._nearest(word, 1) or self._nearest(word, slips) or (word,)
 
     def _nearest(self, word: str, slips: int) -> tuple[str, ...]:
         stem = singular(word)
@@ -73,8 +74,11 @@ class Speller:
         return ()
 
     def _halves(self, word: str) -> tuple[str, ...]:
-        for cut in range(2, len(word) - 2):
-            if word[:cut] in self._names and singular(word[cut:]) in self._names:
+        for cut in range(2, len(word) - 1):
+            first, second = word[:cut], singular(word[cut:])
+            if (
+                len(word) > 7 and min(cut, len(second)) > 2 and first in self._names and second in self._names
+            ) or f"{first} {second}" in self._phrases:
                 return word[:cut], word[cut:]
         return ()
 
