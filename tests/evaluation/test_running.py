@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from cr_refiner.errors import InputError
 from cr_refiner.evaluation.benchmark import Benchmark
+from cr_refiner.evaluation.building.builder import build_benchmark
 from cr_refiner.evaluation.queries import Change, Operator, Query
 from cr_refiner.evaluation.report.report import run_benchmark
 from cr_refiner.evaluation.running.evaluate import evaluate
@@ -89,8 +90,8 @@ def test_the_paper_rows_give_the_top_score_of_the_paper_preset(stored, report):
 
 def test_our_default_meets_its_targets_and_only_in_its_own_frame(report):
     anchor, world = report.results["anchor"], report.results["world"]
-    assert anchor.hard["ours"].metrics()["R@1"].value >= 0.9
-    assert anchor.corpus["ours"].metrics()["abstention F1"].value >= 0.9
+    assert anchor.hard["ours"].metrics()["R@1"].value >= 0.95
+    assert anchor.corpus["ours"].metrics()["abstention F1"].value >= 0.95
     assert anchor.hard["ours"].minus(anchor.hard["preset"]).low > 0
     assert world.corpus["ours"].by_axis()["SPA"].value < anchor.corpus["ours"].by_axis()["SPA"].value
 
@@ -146,3 +147,11 @@ def test_ir_measures_reads_our_trec_files_to_our_figures(report, stored_folder, 
 def test_a_room_id_with_spaces_stays_one_trec_column(tmp_path):
     write_run({"q1": ["my flat\n100%"]}, "a b", tmp_path / "run")
     assert (tmp_path / "run").read_text() == "q1 Q0 my%20flat%0A100%25 1 -1 a%20b\n"
+
+
+def test_our_default_meets_its_targets_on_real_rooms(real_library):
+    benchmark = build_benchmark(real_library, queries=600, seed=7, embeddings=WordEmbeddings())
+    whole_library = evaluate(benchmark, EditRetriever(library=real_library, k=1)).metrics()
+    assert evaluate(benchmark, CRRefiner(top_n=1)).metrics()["R@1"].value >= 0.95
+    assert whole_library["R@1"].value >= 0.90
+    assert whole_library["abstention F1"].value >= 0.95
