@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -17,9 +18,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for command in (demo.demo, importing.index, search.search, chat.chat, serve.serve, mcp.mcp):
-    app.command()(command)
-for command in (importing.add, importing.remove, importing.convert, looking.info, looking.show):
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    demo.demo, importing.index, search.search, chat.chat, serve.serve, mcp.mcp,
+    importing.add, importing.remove, importing.convert, looking.info, looking.show,
+)  # fmt: skip
+for command in _COMMANDS:
     app.command()(command)
 app.command("list")(looking.list_rooms)
 app.add_typer(benchmark.app, name="benchmark")

@@ -20,8 +20,6 @@ _NO_MEASURE, _FOOTPRINT = -1, 3
 _MEASURES = {None: _NO_MEASURE, "width": WIDTH, "height": box.HEIGHT, "depth": DEPTH, "footprint": _FOOTPRINT}
 _FEW = 16
 """Fewer than one room in this many are looked at one by one."""
-ROUNDING = 1e-6
-"""Sizes are stored in 32 bits, and a 1.9 m bed must meet "at most 1.9 m"."""
 
 
 def rooms_meeting(requirement: Requirement, columns: RoomColumns, rows: Rows) -> Mask:
@@ -44,7 +42,7 @@ def tally_fitting(requirement: Requirement, columns: RoomColumns, rows: Rows) ->
     flags = products_fitting(selector, columns.tags, len(columns.codes)).view(np.uint8)
     if requirement.among:
         flags |= products_fitting(requirement.among, columns.tags, len(flags)).view(np.uint8) * np.uint8(_AMONG)
-    size = (_MEASURES[selector.measure], selector.at_least * (1 - ROUNDING), selector.at_most * (1 + ROUNDING))
+    size = (_MEASURES[selector.measure], *slackened(selector))
     if columns.uses is not None and columns.use_starts is not None and len(rows) * _FEW > len(columns):
         counts = np.zeros(len(columns), np.int32)
         _count_by_product(columns.use_starts, columns.uses, columns.boxes, flags, *size, counts, rows, fitting, among)
@@ -59,14 +57,19 @@ def tally_fitting(requirement: Requirement, columns: RoomColumns, rows: Rows) ->
 
 
 def within_bounds(requirement: Requirement, fitting: NDArray[np.number], among: Counts) -> Mask:
-    low, high = requirement.at_least, requirement.at_most
+    low, high = slackened(requirement)
     if requirement.among:
-        met: Mask = (among > 0) & (fitting == among if low == 1 else fitting >= among * low)
+        met: Mask = (among > 0) & (fitting == among if requirement.at_least == 1 else fitting >= among * low)
         return met if high >= 1 else met & (fitting <= among * high)
     if requirement.selector is None:
-        return (fitting >= low * (1 - ROUNDING)) & (fitting <= high * (1 + ROUNDING))
-    enough = fitting >= math.ceil(low)
-    return enough if high == math.inf else enough & (fitting <= math.floor(high))
+        return (fitting >= low) & (fitting <= high)
+    enough = fitting >= math.ceil(requirement.at_least)
+    return enough if high == math.inf else enough & (fitting <= math.floor(requirement.at_most))
+
+
+def slackened(bounded: Requirement | Selector) -> tuple[float, float]:
+    """Its bounds, widened by rounding error: sizes are stored in 32 bits, and a 1.9 m bed must meet "at most 1.9 m"."""
+    return bounded.at_least * (1 - 1e-6), bounded.at_most * (1 + 1e-6)
 
 
 def products_fitting(selector: Selector, tags: Tags, count: int) -> Mask:

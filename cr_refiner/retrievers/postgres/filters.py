@@ -9,7 +9,7 @@ from cr_refiner.edits.requirements import Requirement, Selector
 from cr_refiner.retrievers.postgres.connecting import key_of
 from cr_refiner.retrievers.postgres.schema import PLACE_BITS
 from cr_refiner.rooms.boxes import AGAINST_WALL, RELATIONS
-from cr_refiner.scoring.meeting import ROUNDING, within_bounds
+from cr_refiner.scoring.meeting import slackened, within_bounds
 
 _MEASURES = {"width": "o.width", "height": "o.height", "depth": "o.depth", "footprint": "o.width * o.depth"}
 
@@ -32,7 +32,7 @@ class Filters:
     def meets(self, requirement: Requirement) -> str:
         """A condition on a room `r`, never null."""
         if requirement.selector is None:
-            low, high = (self.value(float(np.float32(bound)), "float8") for bound in _slackened(requirement))
+            low, high = (self.value(float(np.float32(bound)), "float8") for bound in slackened(requirement))
             return f"coalesce(r.area BETWEEN {low} AND {high}, false)"
         # Only the objects concerned are read, so what is listed is the rooms that differ from one with none of them.
         met_by_none = within_bounds(requirement, np.zeros(1, np.int32), np.zeros(1, np.int32)).item()
@@ -59,7 +59,7 @@ class Filters:
         low, high = requirement.at_least, requirement.at_most
         if not requirement.among:
             return f"fitting BETWEEN {self.value(low, 'float8')} AND {self.value(high, 'float8')}"
-        least, most = (f"among * {self.value(float(np.float32(share)), 'float8')}" for share in (low, high))
+        least, most = (f"among * {self.value(share, 'float8')}" for share in slackened(requirement))
         enough = "fitting = among" if low == 1 else f"fitting >= {least}"
         return f"among > 0 AND {enough}" + (f" AND fitting <= {most}" if high < 1 else "")
 
@@ -70,7 +70,7 @@ class Filters:
         conditions, anchors = ["p.fits"], ""
         if selector.measure:
             size = _MEASURES[selector.measure]
-            low, high = (self.value(bound, "float8") for bound in _slackened(selector))
+            low, high = (self.value(bound, "float8") for bound in slackened(selector))
             conditions.append(f"{size} <> 0 AND {size} BETWEEN {low} AND {high}")
         if selector.relation:
             there, anchors = self._stands(RELATIONS[selector.relation], selector.anchor)
@@ -110,7 +110,3 @@ class Filters:
 
     def _has_any(self, tags: Iterable[str]) -> str:
         return f"tags && {self.value(list(map(key_of, tags)), 'bigint[]')}"
-
-
-def _slackened(bounded: Requirement | Selector) -> tuple[float, float]:
-    return bounded.at_least * (1 - ROUNDING), bounded.at_most * (1 + ROUNDING)
