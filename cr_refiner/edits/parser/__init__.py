@@ -30,7 +30,7 @@ def parse_edit(
     text = check_edit_text(text)
     vocabulary = vocabulary or default_vocabulary()
     scene = Scene(reference, vocabulary)
-    tokens = settle_senses(read_measures(tag(text, lexicon_of(vocabulary), scene.own_kinds)))
+    tokens = settle_senses(read_measures(tag(text, lexicon_of(vocabulary), scene.own_names)))
     talk = Discourse(text, scene, frames_of(split_clauses(gather_nouns(tokens)), scene), focus)
     read_frames(talk)
     wishes = reconcile(talk.wishes, scene)

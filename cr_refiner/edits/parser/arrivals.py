@@ -2,6 +2,7 @@
 
 from cr_refiner.edits.operations import (
     Add,
+    Avoid,
     Count,
     Limit,
     Looks,
@@ -17,10 +18,10 @@ from cr_refiner.edits.operations import (
 from cr_refiner.edits.parser.counts import count_wishes
 from cr_refiner.edits.parser.discourse import RECALL, Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
-from cr_refiner.edits.parser.looks import as_looks
+from cr_refiner.edits.parser.looks import as_looks, ask_about_shades
 from cr_refiner.edits.parser.places import read_places
 from cr_refiner.edits.parser.sizes import size_wishes
-from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun, Token
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 
 
@@ -33,7 +34,10 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
     if noun.polarity != "wanted" or frame.verb == "dislike":
         # "There's no piano" misses one, where the room has none.
         is_missed = (
-            frame.stance != "fragment" or noun.number == 1 or frame.has("unknown", "have")
+            frame.stance != "fragment"
+            or noun.number == 1
+            or frame.has("unknown", "have")
+            or (noun.lead == "without" and talk.says("is"))
         ) and not noun.definite
         return is_missed and (is_absent if scene.is_known else frame.has("there_is"))
     if noun.definite or noun.partitive:
@@ -97,6 +101,9 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
         operation = Replace(subject=old, kind=kind, looks=looks, count=noun.number if noun.number != 1 else None)
         strength = strength if frame.stance == "reason" else max(strength, Strength.SUGGESTED)
     wish = talk.wish(operation, strength, old.kind if old else kind)
+    ask_about_shades(talk, frame)
+    if banned := [token for token in frame.tokens if _is_banned(token, noun)]:
+        talk.wish(Avoid(subject=Subject(kind=kind), looks=as_looks(banned, talk.scene.vocabulary)), strength, None)
     wish.insistent = noun.polarity != "wanted" or frame.verb == "lack"
     if strength > Strength.GUESSED or talk.focus is None:
         talk.focus, talk.arrival = Subject(kind=kind), wish
@@ -131,9 +138,15 @@ def _strength(talk: Discourse, frame: Frame, noun: Noun) -> Strength:
 def _looks(talk: Discourse, frame: Frame, noun: Noun) -> Looks:
     wanted = [
         token for token in frame.tokens
-        if token.tag in LOOKS and (token in noun.modifiers or (token.polarity == "wanted" and not token.described))
+        if token.tag in LOOKS and not _is_banned(token, noun)
+        and (token in noun.modifiers or (token.polarity == "wanted" and not token.described))
     ]  # fmt: skip
     return as_looks(wanted, talk.scene.vocabulary)
+
+
+def _is_banned(token: Token, noun: Noun) -> bool:
+    is_denied = token.polarity == "banned" and token.is_denied_outright and noun.polarity == "wanted"
+    return token.tag in LOOKS and is_denied and not token.described
 
 
 def _place(talk: Discourse, frame: Frame, kind: str, needs_anchor: bool = False) -> Placement | None:
@@ -219,3 +232,5 @@ def add_to_arrival(talk: Discourse, frame: Frame, arrival: Wish) -> None:
     if frame.verb in ("add", "put", "want", "provide"):
         arrival.strength = Strength.ASKED
     _read_size(talk, frame, operation.kind)
+    if frame.has("comparative") and frame.verb == "make" and not frame.has("length"):
+        talk.wishes += size_wishes(talk, frame, Subject(kind=operation.kind))

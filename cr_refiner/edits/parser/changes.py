@@ -4,7 +4,7 @@ from cr_refiner.edits.operations import Add, Keep, Move, Remove, Replace, Subjec
 from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.counts import COUNT_TAGS, count_wishes
 from cr_refiner.edits.parser.discourse import Discourse, strength_of
-from cr_refiner.edits.parser.frames import Frame
+from cr_refiner.edits.parser.frames import CONTENT, Frame
 from cr_refiner.edits.parser.looks import read_likeness, read_looks, read_mood
 from cr_refiner.edits.parser.places import picking_place, read_places
 from cr_refiner.edits.parser.sizes import SIZE_TAGS, size_wishes
@@ -31,14 +31,24 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
         ):
             exact = frame.has("exact") or noun.is_exact
             talk.wish(Keep(subject=subject, exact=exact), Strength.ASKED, subject.kind)
+    elif not made and noun and subject.kind and _only_names_it(talk, frame, noun):
+        is_had = talk.scene.is_one_to_a_room(subject.kind) or talk.scene.count(subject.kind) > 1
+        talk.wish(Keep(subject=subject) if is_had else Add(kind=subject.kind), Strength.GUESSED, subject.kind)
     elif not any(wish.strength >= Strength.SUGGESTED for wish in made):
         _take_out(talk, frame, subject, any(wish.strength == Strength.IMPLIED for wish in made))
+
+
+def _only_names_it(talk: Discourse, frame: Frame, noun: Noun) -> bool:
+    """As "a king-size bed" does, in a room that has one."""
+    is_plain = noun.determiner == "a" and not noun.is_different and noun.polarity == "wanted" and not noun.modifiers
+    return is_plain and len(talk.frames) == 1 and frame.clause.tags <= {"noun", "want", "speaker", "provide"}
 
 
 def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Noun) -> bool:
     """False where the successor is the same thing with other looks: "swap the couch for a blue sofa"."""
     scene, kind = talk.scene, subject.kind or ""
-    if scene.vocabulary.kinds.is_a(kind, successor.value):
+    is_requalified = any(token.tag in CONTENT and not token.described for token in frame.tokens) or successor.number
+    if kind == successor.value or (scene.vocabulary.kinds.is_a(kind, successor.value) and is_requalified):
         frame.noun = successor if successor.number is not None else frame.noun
         return False
     if (
@@ -93,6 +103,9 @@ def _take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: boo
     strength = _urge_to_remove(frame, is_explained) if kind else None
     if strength is None or (talk.scene.is_known and not talk.scene.count(kind) and strength < Strength.ASKED):
         return
+    for token in noun.modifiers if noun and strength == Strength.ASKED else ():
+        if token.tag == "color" and not talk.scene.has_something_like(kind or "", token.tag, token.value):
+            talk.questions.append(f"No {kind} here is {token.value}. Should it go all the same?")
     previous = talk.wishes[-1] if talk.wishes else None
     talk.vacancy = talk.wish(Remove(subject=subject), Strength.GUESSED if frame.stance == "reason" else strength, kind)
     talk.vacancy.insistent = noun is not None and (noun.lead in ("old", "where") or _is_turned_down(frame, noun))

@@ -1,6 +1,7 @@
 """Cuts a sentence into clauses, and tells requests from remarks and wanted values from old ones."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from cr_refiner.edits.parser.tokens import BREAKS, COMMANDS, LOOKS, QUALITIES, WISHES, Noun, Polarity, Token, at
@@ -232,6 +233,8 @@ def _mark_polarity(clause: Clause) -> None:
         if tag == "relation" and token.value == "far" and "not" not in clause.tags and polarity == "banned":
             polarity = "wanted"  # "Banish it far from the bed."
         token.polarity, token.lead, token.is_denied_outright = polarity, lead, is_outright
+        if tag == "free" and index:  # "Leather free."
+            clause.tokens[index - 1].polarity, clause.tokens[index - 1].is_denied_outright = "banned", True
         if isinstance(token, Noun):
             _mark_modifiers(token)
             if token.determiner == "no" and at(clause.tokens, index + 1).tag == "or":
@@ -279,3 +282,6 @@ def _mark_modifiers(noun: Noun) -> None:
         modifier.polarity, modifier.lead = "banned" if lead == "less" else noun.polarity, lead or noun.lead
         modifier.is_denied_outright = lead == "less" or noun.is_denied_outright or noun.determiner == "no"
         lead = modifier.tag if modifier.tag in ("less", "more", "or", "and") else ""
+    for look, ending in pairwise(noun.modifiers):
+        if ending.tag == "free":
+            look.polarity, look.is_denied_outright = "banned", True

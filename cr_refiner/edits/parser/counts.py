@@ -101,7 +101,11 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
         return
     if token.lead in ("seats", "for") or following.tag == "seats":
         yield from _seats(frame, token, number, subject, scene)
-    elif token.lead == "by" or following.tag in ("more", "less", "another") or token.lead == "add":
+    elif (
+        token.lead == "by"
+        or following.tag in ("more", "less", "another")
+        or (token.lead == "add" and "there" not in before.words)
+    ):
         fewer = following.tag == "less" or frame.has("down")
         yield _exactly(subject, have - number if fewer else have + number, Strength.ASKED)
     elif before.value == "between" and following.tag == "number":

@@ -1,10 +1,10 @@
 """The last resort, for a remark about one object that the grammar made nothing of. A guess is put as a question."""
 
-from cr_refiner.edits.operations import Count, Operation, Remove, SetLooks, Subject
+from cr_refiner.edits.operations import Avoid, Count, Operation, Remove, SetLooks, Subject
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.looks import as_looks
 from cr_refiner.edits.parser.tokens import QUALITIES, Noun, Token
-from cr_refiner.edits.parser.wishes import Strength
+from cr_refiner.edits.parser.wishes import Strength, Wish
 
 _UNHAPPY = ("not", "no", "dislike", "without", "remove", "gone")
 _CONTENT = ("fond", "fine", "keep", "relation", "length", "cure", "match", "state", *QUALITIES)
@@ -13,6 +13,8 @@ _LABELS = ("style", "material", "color")
 
 def guess(talk: Discourse) -> None:
     """Goes by what the object lacks: a look named anywhere, or another number; else by a tone of refusal."""
+    if not all(map(_is_faint, talk.wishes)):
+        return
     nouns = [noun for frame in talk.frames for noun in frame.clause.nouns]
     kinds = [kind for noun in nouns if talk.scene.count(kind := talk.scene.meanings(noun.value, noun.plural)[0])]
     if not kinds:
@@ -23,6 +25,12 @@ def guess(talk: Discourse) -> None:
         talk.wish(operation, Strength.GUESSED, kind)
 
 
+def _is_faint(wish: Wish) -> bool:
+    if wish.operation is None:
+        return wish.strength <= Strength.IMPLIED
+    return wish.strength == Strength.GUESSED and isinstance(wish.operation, Avoid)
+
+
 def _likeliest(talk: Discourse, kind: str, is_counted: bool) -> Operation | None:
     scene, subject, words = talk.scene, Subject(kind=kind), _words(talk)
     lacking = [word for word in words if word.tag in _LABELS and not scene.count_with(kind, word.tag, word.value)]
@@ -30,6 +38,8 @@ def _likeliest(talk: Discourse, kind: str, is_counted: bool) -> Operation | None
     others = [number for number in numbers if number != scene.count(kind)]
     if lacking and talk.says("speaker") and not any(wish.strength for wish in talk.wishes):
         return SetLooks(subject=subject, looks=as_looks(lacking[-1:], scene.vocabulary))
+    if any(wish.operation for wish in talk.wishes):
+        return None
     if others and (is_counted or len(others) < len(numbers)):
         return Count(subject=subject, at_least=others[-1], at_most=others[-1])
     names_a_quality = any(

@@ -5,11 +5,25 @@ from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.spelling import class_of, is_english
-from cr_refiner.edits.parser.tokens import FOREIGN, Noun, Token, at
+from cr_refiner.edits.parser.tokens import FOREIGN, LOOKS, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish, overlaid
 from cr_refiner.rooms.words import singular
 
-_ODD = ("noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "relation", "abstract", "aspect")
+_ODD = (
+    "noun",
+    "unknown",
+    "epithet",
+    "detail",
+    "state",
+    "unknowable",
+    "money",
+    "intricate",
+    "rest",
+    "match",
+    "relation",
+    "abstract",
+    "aspect",
+)
 _ORDERS = ("add", "put", "make", "swap", "remove", "there_is", "provide")
 _ONLY_MENTIONED = ("for", "as", "than", "from", "by", "prep", "of", "to")
 _UNRECORDED_ENDINGS = ("proof", "resistant", "friendly")
@@ -30,7 +44,9 @@ def read_leftovers(talk: Discourse, frame: Frame, made: list[Wish]) -> None:
                 wish.is_withdrawn = True
             talk.decline(frame, Strength.ASKED)
             return
-        if _sets_a_scene(frame, follows_an_order=len(talk.wishes) > len(made)):
+        if _sets_a_scene(
+            frame, follows_an_order=any(wish.strength for wish in talk.wishes[-len(made) - 1 :][:1] if wish not in made)
+        ):
             talk.decline(frame, Strength.ASKED)
             return
         if is_foreign and noun and not is_understood:
@@ -149,6 +165,10 @@ def _read_unrecorded(talk: Discourse, frame: Frame, is_understood: bool) -> None
 
 
 def _is_unrecorded(frame: Frame, token: Token, is_chatty: bool) -> bool:
+    if token.tag == "intricate" or (token.tag == "match" and token.polarity == "banned"):
+        return True
+    if token.tag == "rest":  # "One chair red and the rest black."
+        return frame.verb in ("", "make") and frame.stance == "fragment" and frame.has(*LOOKS)
     if token.tag == "money":
         return frame.has("bound", "relation", "than") and not is_chatty
     if token.tag == "unknowable":

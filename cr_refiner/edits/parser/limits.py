@@ -13,13 +13,18 @@ from cr_refiner.edits.parser.wishes import GROWING, Strength, Wish
 
 _ABOUT = 0.05
 _DREAD = ("not", "too", "dislike", "no", "is", "gone", "cure", "would", "except", "without")
+_OF_A_BOX: tuple[Dimension, ...] = ("width", "depth", "height")
 _COMPARING = ("comparative", "more", "less")
 
 
 def is_an_amount(tokens: list[Token], index: int) -> bool:
     """Whether a length says by how much: "20 cm narrower", "lower it by 20 cm", "take 20 cm off"."""
     token, following = tokens[index], at(tokens, index + 1)
-    if following.tag in ("comparative", "too") or following.words == "off" or token.lead == "by":
+    if (
+        following.tag in ("comparative", "too")
+        or following.words == "off"
+        or (token.lead == "by" and at(tokens, index - 2).tag != "length")
+    ):
         return True
     return token.lead in ("add", "remove", "up", "down") and at(tokens, index - 1).tag != "to"
 
@@ -35,22 +40,35 @@ class LimitReader:
         for index, token in enumerate(self._tokens):
             if token.tag not in ("length", "area") or index in self.used or is_an_amount(self._tokens, index):
                 continue
-            if token.polarity == "old" and token.lead in ("from", "old", "was") and not self._opens_a_range(index):
+            if at(self._tokens, index + 1).tag in ("times", "by") and at(self._tokens, index + 2).tag == "length":
+                yield from self._box(index)
+            elif token.polarity == "old" and token.lead in ("from", "old", "was") and not self._opens_a_range(index):
                 self._dimension(index, index)
             elif wish := self._limit(index):
                 yield wish
 
+    def _box(self, first: int) -> Iterator[Wish]:
+        """Reads "120 x 60 x 75 cm" as width, depth and height."""
+        side = self._side_before(first)
+        for index, dimension in zip(range(first, len(self._tokens), 2), _OF_A_BOX, strict=False):
+            self.used.add(index)
+            if self._tokens[index].tag == "length" and self._subject.kind:
+                low, high = _bounds(min(self._tokens[index].amount, LONGEST), side)
+                limit = Limit(subject=self._subject, dimension=dimension, at_least=low, at_most=high)
+                yield Wish(limit, Strength.GUESSED if self._frame.only_tells else Strength.ASKED, self._subject.kind)
+
     def _limit(self, index: int) -> Wish | None:
         tokens, amount = self._tokens, min(self._tokens[index].amount, LONGEST)
         last = index + 1 + (at(tokens, index + 1).tag in ("to", "or"))
+        low: float | None
+        high: float | None
         if at(tokens, last).tag == tokens[index].tag:
             self.used.add(last)
-            side, bounds = "range", sorted((amount, min(tokens[last].amount, LONGEST)))
+            side, ends = "range", (round(amount, 4), round(min(tokens[last].amount, LONGEST), 4))
+            low, high = min(ends), max(ends)
         else:
             side, last = self._side(index), index
-            bounds = [amount, amount] if side else [amount * (1 - _ABOUT), amount * (1 + _ABOUT)]
-        low = None if side == "most" else round(bounds[0], 4)
-        high = None if side == "least" else round(bounds[1], 4)
+            low, high = _bounds(amount, side)
         dimension = self._dimension(index, last)
         if tokens[index].tag == "area":
             return Wish(LimitArea(at_least=low, at_most=high), Strength.ASKED)
@@ -123,6 +141,12 @@ class LimitReader:
         words = [tokens[i].value for i in exact] or sorted(self._talk.sizes_said, reverse=True)
         dimensions = (dimension_meant(self._talk, self._subject.kind, word) for word in words)
         return cast(Dimension, next((each for each in dimensions if each != "size"), "width"))
+
+
+def _bounds(length: float, side: str) -> tuple[float | None, float | None]:
+    if not side:
+        return round(length * (1 - _ABOUT), 4), round(length * (1 + _ABOUT), 4)
+    return (None, round(length, 4)) if side == "most" else (round(length, 4), None)
 
 
 def _side_of(comparison: Token) -> str:

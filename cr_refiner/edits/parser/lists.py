@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from cr_refiner.edits.parser.frames import Frame
-from cr_refiner.edits.parser.tokens import Noun, Token
+from cr_refiner.edits.parser.tokens import QUALITIES, Noun, Token
 
 
 def complete(frames: list[Frame]) -> None:
@@ -11,6 +11,7 @@ def complete(frames: list[Frame]) -> None:
     for earlier, later in pairs:
         if earlier.noun and later.noun:
             _hand_on_verb(earlier, earlier.noun, later, later.noun)
+            _hand_on_looks(earlier, later, later.noun)
         elif later.noun:
             _hand_on_place(earlier, later)
     for earlier, later in reversed(pairs):
@@ -38,6 +39,14 @@ def _hand_on_verb(earlier: Frame, first: Noun, frame: Frame, noun: Noun) -> None
         )
     if inherits:
         frame.verb, frame.stance = earlier.verb, earlier.stance
+
+
+def _hand_on_looks(earlier: Frame, frame: Frame, noun: Noun) -> None:
+    """Gives the nightstands their colour in "white bed and nightstands" and "and the nightstands too"."""
+    is_bare = frame.clause.link == "and" and noun.head == "kind" and frame.clause.tags <= {"noun", "also"}
+    is_alike = frame.has("also") if noun.definite else not noun.determiner and noun.number is None
+    if is_bare and is_alike and not noun.modifiers and not earlier.successor and earlier.verb in ("", "make", "want"):
+        frame.tokens += [t for t in earlier.tokens if t.tag in QUALITIES and t.polarity == "wanted" and not t.described]
 
 
 def _hand_on_place(earlier: Frame, frame: Frame) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import cast
 
 from cr_refiner.edits.operations import Aspect, Avoid, Looks, MatchLooks, SetLooks, SetMood, Subject
@@ -31,6 +32,7 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
     vocabulary, kind = talk.scene.vocabulary, subject.kind
     found = _sort(talk, frame, kind)
     if found.wanted:
+        ask_about_shades(talk, frame)
         is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is", "fond")
         is_no_news = all(
             talk.scene.count_with(kind, t.tag, t.value) == talk.scene.count(kind) > 0 for t in found.wanted
@@ -55,6 +57,12 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
         _avoid_its_own(talk, frame, subject)
     elif found.old and not found.wanted and frame.verb not in ("keep", "fond", "fine"):
         _read_old(talk, frame, subject, found.old)
+
+
+def ask_about_shades(talk: Discourse, frame: Frame) -> None:
+    for tint, look in pairwise(frame.tokens):
+        if tint.tag == "tint" and tint.words != "bright" and look.tag in LOOKS and not look.described:
+            talk.questions.append(f"Will any {look.value} do? Libraries do not record how {tint.words} it is.")
 
 
 def _read_old(talk: Discourse, frame: Frame, subject: Subject, old: list[Token]) -> None:
@@ -131,7 +139,7 @@ def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind:
 
 def _asks_by_describing(frame: Frame, token: Token) -> bool:
     """Whether a look that the object lacks is the request, as in "I want the blue sofa"."""
-    asks = frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of"
+    asks = token.lead == "be" or (frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of")
     return asks and token.polarity == "wanted" and not frame.has_content
 
 
@@ -160,7 +168,7 @@ def read_likeness(talk: Discourse, frame: Frame, subject: Subject) -> None:
     """Reads "to match the wardrobe" and "the same colour as the sofa"."""
     aspects = dict.fromkeys(cast(Aspect, t.value) for t in frame.tokens if t.tag == "aspect" and t.value)
     for token in frame.tokens:
-        if token.tag == "match" and (source := token.target) and source.head == "kind":
+        if token.tag == "match" and token.polarity != "banned" and (source := token.target) and source.head == "kind":
             kind = talk.scene.meanings(source.value, source.plural)[0]
             strength = Strength.IMPLIED if frame.stance == "remark" else Strength.SUGGESTED
             if frame.has("dimension"):
@@ -184,4 +192,7 @@ def read_mood(talk: Discourse, frame: Frame, subject: Subject, is_explained: boo
             strength = Strength.ASKED if is_comparative and not is_explained else Strength.IMPLIED
             talk.wish(SetMood(subject=subject, mood=mood), strength, subject.kind)
         elif mood:
-            talk.wish(SetMood(subject=subject, mood=mood), Strength.GUESSED, subject.kind)
+            is_implied = token.lead == "too" and subject.kind is None and len(talk.frames) == 1
+            talk.wish(
+                SetMood(subject=subject, mood=mood), Strength.IMPLIED if is_implied else Strength.GUESSED, subject.kind
+            )

@@ -91,6 +91,8 @@ def _with_unit(amount: float, tokens: list[Token], index: int) -> tuple[str, str
 
 def _metres_in(tokens: list[Token], index: int) -> float | None:
     unit = at(tokens, index)
+    if unit.words == "in" and tokens[index - 1].words == "one":
+        return None
     if unit.words == "in" and (at(tokens, index + 1).tag in _AFTER_INCHES or unit.start == tokens[index - 1].end):
         return _INCH
     if unit.words == "in" and at(tokens, index + 1).tag == "dimension":

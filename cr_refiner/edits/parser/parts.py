@@ -29,7 +29,11 @@ def qualities_in(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
     if noun.head in FOREIGN and noun.lead in ("with", "have", "without") and noun.determiner != "my":
         is_a_detail = noun.head == "thing" or noun.is_physical
         return [_as_token("detail", noun.head, noun) if is_a_detail else noun]
-    if noun.head in ("abstract", "unknown") and not noun.definite and noun.lead not in ("like", "for", "of", "prep"):
+    if (
+        noun.head in ("abstract", "unknown")
+        and not (noun.definite or noun.is_physical)
+        and noun.lead not in ("like", "for", "of", "prep")
+    ):
         passed_on = QUALITIES if singular(noun.words) in table("kin")["stand_ins"] else LOOKS
         return [noun, *(modifier for modifier in noun.modifiers if modifier.tag in passed_on)]
     if noun.head == "abstract" and noun.lead in ("in", "with", "to", "provide", "want"):

@@ -37,7 +37,7 @@ def picking_place(talk: Discourse, frame: Frame, kind: str | None) -> Placement 
     first, *others = (token for token in frame.tokens if token.tag == "relation")
     later = [token for token in others if token.value in TO_THE_ROOM or (token.target and token.target.head == "kind")]
     is_whole = first.target is not None or first.value in (*TO_THE_ROOM, "left", "right")
-    if not (noun and kind and noun.definite and is_whole) or first.lead not in ("", "in", "on", "is", "prep"):
+    if not (noun and kind and noun.definite and is_whole) or first.lead not in ("", "in", "on", "is", "be", "prep"):
         return None
     follows_the_noun = 0 < first.start - noun.end <= len(" that is on the ")
     asks_more = any(t.tag in LOOKS | SIZES and t.start > first.end and not t.described for t in frame.tokens)

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from cr_refiner.edits.operations import Add, Remove, SetRoomType, Subject
+from cr_refiner.edits.operations import Add, Remove, Seats, SetRoomType, Subject
 from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.changes import change, describe
 from cr_refiner.edits.parser.discourse import ROOM, Discourse
@@ -11,7 +11,7 @@ from cr_refiner.edits.parser.guesses import guess
 from cr_refiner.edits.parser.leftovers import read_leftovers
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.subjects import kind_meant, subject_of
-from cr_refiner.edits.parser.tokens import LOOKS, NOTHING, SWAPS, Noun
+from cr_refiner.edits.parser.tokens import LOOKS, MOST, NOTHING, SWAPS, Noun
 from cr_refiner.edits.parser.wishes import Strength
 
 _OTHER = {"left": "right", "right": "left", "largest": "smallest", "smallest": "largest"}
@@ -22,7 +22,8 @@ _TERSE = frozenset({"style", "mood", "more", "degree", "all", "want", "speaker",
 def read_frames(talk: Discourse) -> None:
     for index, frame in enumerate(talk.frames):
         talk.index, start = index, len(talk.wishes)
-        talk.is_correcting = talk.is_correcting or frame.has("correction") or frame.clause.link == "but"
+        is_a_new_order = frame.verb in ("make", "swap") and frame.noun is not None
+        talk.is_correcting |= frame.has("correction") or frame.clause.link == "but" or is_a_new_order
         _read(talk, frame)
         read_leftovers(talk, frame, talk.wishes[start:])
         is_soft = talk.says("soft") and _is_a_preference(talk.frames, talk.index)
@@ -30,8 +31,7 @@ def read_frames(talk: Discourse) -> None:
             wish.setting = frame.clause.kinds
             if is_soft and wish.operation:
                 wish.operation = wish.operation.model_copy(update={"soft": True})
-    if all(wish.operation is None and wish.strength <= Strength.IMPLIED for wish in talk.wishes):
-        guess(talk)
+    guess(talk)
 
 
 def _is_a_preference(frames: list[Frame], index: int) -> bool:
@@ -80,6 +80,8 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
     noun = frame.noun
     if frame.has("instead") and noun is None and talk.arrival and talk.vacancy:
         arrivals.join(talk, talk.vacancy, talk.arrival)
+    if frame.has("rest") and noun is None:
+        return
     if frame.is_aside:
         _read_space(talk, frame)
         return
@@ -136,6 +138,11 @@ def _antecedent(talk: Discourse, frame: Frame) -> Subject | None:
         return next((Subject(kind=kind) for kind in talk.kinds_named_before(frame.clause.tokens[0])), None)
     if frame.noun is None or frame.noun.head != "it" or talk.arrival:
         return talk.focus
+    anchors = [talk.scene.meanings(token.target.value)[0] for token in frame.tokens if token.target]
+    if talk.focus.kind in anchors:  # "It" cannot stand beside itself.
+        return next(
+            (Subject(kind=kind) for kind in talk.kinds_named_before(frame.noun) if kind not in anchors), talk.focus
+        )
     is_plural = frame.noun.words in ("they", "them")
     named = next((each.clause.nouns for each in reversed(talk.earlier) if each.clause.nouns), [])
     agreeing = [talk.scene.meanings(noun.value, noun.plural)[0] for noun in named if noun.plural == is_plural]
@@ -204,6 +211,12 @@ def _about_the_room(talk: Discourse, frame: Frame, noun: Noun) -> None:
             )
     elif noun.value == "any" and is_asked:
         talk.wish(SetRoomType(), Strength.ASKED, None)
+    if is_asked and any(token.lead == "for" and token.tag == "number" for token in frame.tokens):
+        if "dining" in noun.value:
+            people = next(int(min(token.amount, MOST)) for token in frame.tokens if token.tag == "number")
+            talk.wish(Seats(subject=Subject(kind="dining table"), people=people), Strength.ASKED, "dining table")
+        else:
+            talk.decline(frame, Strength.ASKED)
     made = describe(talk, frame, ROOM)
     for wish in made:
         wish.insistent = noun.value == "whole" or noun.determiner == "all" or not scene.is_known
@@ -216,10 +229,16 @@ def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:
     if noun.head == "owner" and not scene.count(noun.value) and talk.focus:
         change(talk, frame, talk.focus)
         return
+    if noun.lead == "or" and noun.polarity == "wanted" and talk.arrival:
+        talk.questions.append(f"Only the first was looked for. Should it be the {noun.value} instead?")
+        return
     if _is_the_exception(frame, noun):
         _about_all_the_others(talk, frame, noun)
         return
     is_named = frame.successor is not None or frame.verb in ("remove", "swap", "gone", "keep")
+    is_named |= (
+        not frame.verb and any(t.tag in LOOKS and t.lead in ("to", "be") for t in frame.tokens) and scene.is_known
+    )
     if is_named and not noun.determiner and noun.number is None and (frame.successor or not frame.has("instead")):
         noun.determiner = "the"
     kind = kind_meant(noun, scene, talk.recent, talk.questions)
@@ -258,7 +277,8 @@ def _about_all_the_others(talk: Discourse, frame: Frame, exception: Noun) -> Non
         if frame.verb in ("remove", "gone"):
             talk.wish(Remove(subject=Subject(kind=kind)), Strength.ASKED, kind)
         else:
-            describe(talk, frame, Subject(kind=kind))
+            for wish in describe(talk, frame, Subject(kind=kind)):
+                wish.is_withdrawn = wish.strength < Strength.ASKED  # It is so already.
     if not others:
         talk.decline(frame, Strength.ASKED)
 

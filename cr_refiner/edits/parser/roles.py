@@ -20,7 +20,7 @@ def attach_targets(clause: Clause) -> list[Token]:
     for token in clause.tokens:
         if isinstance(token, Noun):
             waiting = waiting or _pointing_at(token, tokens)
-            if waiting and _is_passed_over(waiting, token, tokens):
+            if waiting and _is_passed_over(waiting, token, tokens, clause):
                 tokens += [token] * (token.head == "kind")
                 continue
             if waiting and _is_its_target(waiting, token, tokens, clause):
@@ -44,15 +44,19 @@ def _pointing_at(noun: Noun, earlier: list[Token]) -> Token | None:
     if word.tag == "on" and noun.head in ("kind", "it") and _has_something_to_place(earlier):
         word.tag, word.value = "relation", "on"
         return word
+    is_compared = at(earlier, len(earlier) - 2).tag == "comparative" and _has_something_to_place(earlier)
+    if word.tag == "than" and is_compared and noun.head == "kind" and noun.definite:
+        return word
     if word.tag == "like" and noun.head == "kind" and noun.definite:
         word.tag = "match"
         return word
     return None
 
 
-def _is_passed_over(relation: Token, noun: Noun, earlier: list[Token]) -> bool:
+def _is_passed_over(relation: Token, noun: Noun, earlier: list[Token], clause: Clause) -> bool:
     """The side in "by the side of the bed", and the plant in "a gap between the plant and the sofa"."""
-    if relation.words.endswith("between") and noun.head == "kind" and not _has_something_to_place(earlier):
+    takes_two = relation.words.endswith("between") or (relation.tag == "match" and noun in clause.nouns[:-1])
+    if takes_two and noun.head == "kind" and not _has_something_to_place(earlier):
         noun.lead = ""
         return True
     return noun.head in ("part", "abstract") and noun.words in ("side", "end", "edge")
@@ -66,7 +70,7 @@ def _is_its_target(word: Token, noun: Noun, earlier: list[Token], clause: Clause
         word.tag = noun.lead = "by"
     elif word.words == "over" and "want" in clause.tags and (noun.head == "one" or not _may_hang(earlier)):
         word.tag, noun.lead, noun.polarity = "old", "old", "old"
-    return word.tag in ("relation", "match")
+    return word.tag in ("relation", "match", "than")
 
 
 def _owner_of_side(side: Token, earlier: list[Token]) -> Noun | None:
@@ -175,6 +179,8 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
     if noun.lead == "with":
         return noun.determiner == "a" and any(each.head == "room_type" for each in nouns)
     if noun.lead in _GOVERNING:
+        if noun.head == "being" and noun.lead in ("want", "provide") and noun.determiner != "a":
+            return False
         if noun.head == "unknown" and not noun.is_physical:
             return not main and not clause.nouns and bool(noun.determiner or not noun.words.endswith("ing"))
         if noun.lead == "have" and main and noun.head != "being" and not any(t.tag == "on" for t in clause.tokens):

@@ -9,6 +9,7 @@ from cr_refiner.rooms.geometry import axes
 from cr_refiner.rooms.room import Room, RoomObject
 from cr_refiner.rooms.traits import KNOWN, Traits, trait_reader
 from cr_refiner.rooms.vocabulary import Vocabulary
+from cr_refiner.rooms.words import words_of
 
 _AXES = {"width": 0, "height": 1, "depth": 2}
 _ROUGHLY: dict[str, Callable[[float, float, float], bool]] = {
@@ -43,10 +44,10 @@ class Scene:
         self._by_kind: dict[str | None, list[tuple[RoomObject, Traits]]] = {None: self._things}
 
     @cached_property
-    def own_kinds(self) -> list[str]:
-        """Its categories that the vocabulary lacks."""
-        known = self.vocabulary.kinds
-        return sorted(kind for kind in {traits.kind for _, traits in self._things} if kind not in known)
+    def own_names(self) -> dict[tuple[str, ...], str]:
+        """The words of its categories that are no everyday name, such as kotatsu or Bett, and their kinds."""
+        named = {words_of(thing.category): traits.kind for thing, traits in self._things if "/" not in thing.category}
+        return {words: kind for words, kind in named.items() if words and words not in self.vocabulary.kinds.phrases}
 
     def things(self, kind: str | None) -> list[tuple[RoomObject, Traits]]:
         if kind not in self._by_kind:

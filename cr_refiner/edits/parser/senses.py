@@ -9,7 +9,7 @@ from cr_refiner.edits.parser.tokens import HEADS, QUALITIES, Token, at
 
 _NEARBY = 7
 _LONGEST_NOUN = 4
-_INSIDE_A_NOUN = QUALITIES | {"praise", "shade", "unknown", "degree", "number", "pick", "aspect", "side"}
+_INSIDE_A_NOUN = QUALITIES | {"praise", "tint", "shade", "unknown", "degree", "number", "pick", "aspect", "side"}
 
 
 class _Test(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from cr_refiner.edits.operations import Change, Keep, Resize, Subject
+from cr_refiner.edits.operations import Change, Dimension, Keep, Limit, Resize, Subject
 from cr_refiner.edits.parser.dimensions import CHANGES, DIMENSION, LONGEST, OPPOSITE, dimension_meant
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
@@ -21,12 +21,29 @@ def size_wishes(talk: Discourse, frame: Frame, subject: Subject) -> list[Wish]:
     for index, token in enumerate(frame.tokens):
         if index in used or not (reading := _change(frame, index, subject, used)):
             continue
-        if token.tag == "comparative" and token.polarity == "banned" and not frame.only_tells:
+        following = at(frame.tokens, index + 1)
+        if following.tag == "than" and following.target and not frame.only_tells:
+            wishes += _beside(talk, frame, token, subject, following.target)
+        elif reading[0] not in GROWING and any(each.tag == "percent" and each.amount >= 1 for each in frame.tokens):
+            wishes.append(Wish(None, Strength.ASKED, None, talk.words_of(frame)))
+        elif token.tag == "comparative" and token.polarity == "banned" and not frame.only_tells:
             # "Don't make it bigger" asks for no change.
             wishes += [Wish(Keep(subject=subject), Strength.ASKED, subject.kind)] * (subject.kind is not None)
         else:
             wishes.append(_resize(talk, frame, index, subject, *reading))
     return wishes
+
+
+def _beside(talk: Discourse, frame: Frame, token: Token, subject: Subject, other: Noun) -> list[Wish]:
+    """Reads "lower than the sofa" as a measured size."""
+    dimension = dimension_meant(talk, subject.kind, token.value).replace("size", "width")
+    lengths = talk.scene.lengths(talk.scene.meanings(other.value, other.plural)[0], dimension)
+    if not lengths or subject.kind is None:
+        return [Wish(None, Strength.ASKED, None, talk.words_of(frame))]
+    is_more = (token.value in GROWING) != (token.polarity == "banned")
+    low, high = (max(lengths), None) if is_more else (None, min(lengths))
+    limit = Limit(subject=subject, dimension=cast(Dimension, dimension), at_least=low, at_most=high)
+    return [Wish(limit, Strength.ASKED, subject.kind)]
 
 
 def _change(frame: Frame, index: int, subject: Subject, used: set[int]) -> _Reading:
@@ -138,7 +155,7 @@ def _resize(talk: Discourse, frame: Frame, index: int, subject: Subject, change:
     is_vague = token.tag != "cure" and DIMENSION[change] in ("size", "height", "length")  # "Lower in width".
     change = CHANGES[dimension_meant(talk, subject.kind, named[0] if named and is_vague else change)][not grows]
     amounts = [each.amount for i, each in enumerate(tokens) if each.tag == "length" and is_an_amount(tokens, i)]
-    factors = [1 + each.amount if grows else max(0.01, 1 - each.amount) for each in tokens if each.tag == "percent"]
+    factors = [1 + each.amount if grows else max(0, 1 - each.amount) for each in tokens if each.tag == "percent"]
     factors += [float(token.value)] if token.tag == "factor" else []
     operation = Resize(
         subject=subject,

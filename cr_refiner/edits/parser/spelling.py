@@ -4,7 +4,7 @@ import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from rapidfuzz import process
@@ -15,6 +15,7 @@ from cr_refiner.rooms.words import plain, singular
 _CONTRACTION = re.compile(r"(n't|'d|'ll|'m|'re|'ve|'s)$")
 _IN_FULL = {"n't": "not", "'d": "would", "'ll": "will", "'m": "am", "'re": "are", "'ve": "have", "'s": "'s"}
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
+_VOWEL_OR_DOUBLE = re.compile(r"[aeiou]|(.)(?=\1)")
 _LONGEST_WORD = 24
 
 
@@ -32,6 +33,11 @@ class Speller:
         for word in self._known:
             self._by_initial.setdefault(word[0], []).append(word)
         self.read = lru_cache(maxsize=16_384)(self._read)
+
+    @cached_property
+    def _by_skeleton(self) -> dict[str, str]:
+        """For words typed without their vowels: "shlf", "ovr"."""
+        return {_skeleton(word): word for word in reversed(self._known) if len(word) > 3}
 
     def _read(self, typed: str) -> tuple[tuple[str, str], ...]:
         """Each word that `typed` stands for, and its singular."""
@@ -55,6 +61,8 @@ class Speller:
                 return (shorter,)
         if word.endswith("ish") and word[:-3] in self._known:
             return (word[:-3],)
+        if _skeleton(word) == word and (full := self._by_skeleton.get(singular(word))):
+            return (full + "s" * (word != singular(word)),)
         # A capital marks a name (Kyoto, Picasso), which is less likely a slip of two letters.
         slips = 2 if len(word) >= 8 or (len(word) == 7 and typed.islower()) else 1
         return self._halves(word) or self._nearest(word, 1) or self._nearest(word, slips) or (word,)
@@ -81,6 +89,10 @@ class Speller:
             ) or f"{first} {second}" in self._phrases:
                 return word[:cut], word[cut:]
         return ()
+
+
+def _skeleton(word: str) -> str:
+    return word[:1] + _VOWEL_OR_DOUBLE.sub("", word[1:])
 
 
 def is_english(word: str) -> bool:

@@ -19,7 +19,7 @@ def kind_meant(noun: Noun, scene: Scene, recent: list[str], questions: list[str]
     if is_new and noun.polarity == "wanted":
         return noun.value
     meanings = scene.meanings(noun.value, noun.plural)
-    if is_new and noun.determiner and scene.is_main_furniture(noun.value):
+    if is_new and (noun.determiner or noun.lead == "without") and scene.is_main_furniture(noun.value):
         return noun.value
     if len(meanings) == 1:
         return meanings[0]

@@ -1,10 +1,11 @@
 """Text to tagged phrases, by longest match."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from cr_refiner.edits.parser.lexicon import Lexicon
 from cr_refiner.edits.parser.tokens import Token
+from cr_refiner.rooms.words import plain, singular
 
 _PIECE = re.compile(
     r"""
@@ -38,9 +39,9 @@ _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _YIELDING = ("unknown", "being", "thing", "abstract")
 
 
-def tag(text: str, lexicon: Lexicon, own_kinds: Collection[str] = ()) -> list[Token]:
-    """The phrases of `text`. `own_kinds` are the reference's categories that the vocabulary lacks."""
-    stems, tokens = _words(text, lexicon)
+def tag(text: str, lexicon: Lexicon, own_names: Mapping[tuple[str, ...], str]) -> list[Token]:
+    """The phrases of `text`. `own_names` are the reference's own words for its objects."""
+    stems, tokens = _words(text, lexicon, {word for words in own_names for word in words})
     phrases, openings = lexicon.phrases, lexicon.openings
     tagged, start = [], 0
     while start < len(stems):
@@ -53,10 +54,10 @@ def tag(text: str, lexicon: Lexicon, own_kinds: Collection[str] = ()) -> list[To
             phrase = f"{phrase} {stems[reach - 1]}"
             if phrase in phrases:
                 meaning, end = phrases[phrase], reach
-        for kind in own_kinds:
-            length = kind.count(" ") + 1
+        for words, kind in own_names.items():
+            length = len(words)
             outranks = length > end - start or (length == end - start and (not meaning or meaning[0] in _YIELDING))
-            if outranks and " ".join(stems[start : start + length]) == kind:
+            if outranks and tuple(stems[start : start + length]) == words:
                 meaning, end = ("kind", kind), start + length
         if meaning:
             token.tag, token.value = meaning
@@ -68,7 +69,7 @@ def tag(text: str, lexicon: Lexicon, own_kinds: Collection[str] = ()) -> list[To
     return tagged
 
 
-def _words(text: str, lexicon: Lexicon) -> tuple[list[str], list[Token]]:
+def _words(text: str, lexicon: Lexicon, own_words: set[str]) -> tuple[list[str], list[Token]]:
     stems: list[str] = []
     tokens: list[Token] = []
     for piece in _PIECE.finditer(text):
@@ -76,7 +77,8 @@ def _words(text: str, lexicon: Lexicon) -> tuple[list[str], list[Token]]:
         start, end = piece.span()
         if group == "word":
             is_a_name = typed.istitle() and bool(tokens) and tokens[-1].tag != "stop"
-            for word, stem in lexicon.speller.read(typed):
+            is_own = bool(own_words) and singular(plain(typed)) in own_words
+            for word, stem in [(plain(typed), singular(plain(typed)))] if is_own else lexicon.speller.read(typed):
                 stems.append(stem)
                 tokens.append(Token("unknown", "", start, end, word, 0.0, word != stem, is_a_name))
         elif group == "number":
