@@ -177,10 +177,10 @@ def test_conversations_cannot_be_listed_or_guessed(client):
 def test_twenty_conversations_at_once_keep_their_own_state(client, demo_library):
     def converse(room):
         path, _ = start(client, room=room)
-        act(client, path, "say", text=f"add {len(room) % 3 + 2} pianos")
+        act(client, path, "say", text=f"exactly {len(room) % 3 + 2} pianos")
         act(client, path, "shortlist", room="demo/bedroom-1", note=room)
         turn = client.get(path).json()
-        return turn["room"], turn["turn"], turn["shortlist"][0]["note"], turn["edit"]["operations"][0]["count"]
+        return turn["room"], turn["turn"], turn["shortlist"][0]["note"], turn["edit"]["operations"][0]["at_most"]
 
     rooms = list(demo_library)[2:22]
     with ThreadPoolExecutor(20) as pool:
