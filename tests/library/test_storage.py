@@ -1,9 +1,11 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -167,3 +169,11 @@ def test_a_users_vocabulary_is_stored_with_the_index(tmp_path):
     RoomLibrary.build([bedroom("a", thing("Divano"))], tmp_path / "index", Vocabulary.load(names))
     names.unlink()
     assert RoomLibrary.open(tmp_path / "index").search(edit(ops.Add(kind="sofa")), bedroom()).total == 1
+
+
+def test_an_index_stored_in_format_1_opens_whole(tmp_path):
+    stored = shutil.copytree(Path(__file__).parents[1] / "data/index-format-1", tmp_path / "index")
+    library = RoomLibrary.open(stored)
+    assert library["a"] == bedroom("a")
+    assert library["b"].to_dict() == {"id": "b", "objects": [{"category": "Divano", "price": 450}]}
+    assert [match.room_id for match in library.search("add a sofa", "a").matches] == ["b"]
