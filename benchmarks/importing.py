@@ -12,6 +12,7 @@ from benchmarks.corpora import DATA, rooms_file
 from benchmarks.harness import PAPER, SMALL, Row, median_seconds
 from cr_refiner.formats.reading import read_rooms
 from cr_refiner.library.library import RoomLibrary
+from cr_refiner.rooms.traits import trait_reader
 
 SIZES = (SMALL, PAPER)
 ROOMS_PER_HOUSE_FILE = 40
@@ -35,7 +36,11 @@ def _native(size: int, scratch: Path) -> Iterator[Row]:
             deque(map(json.loads, lines), maxlen=0)
 
     def index(source: Path) -> float:
-        return median_seconds(lambda: RoomLibrary.build(read_rooms([source]), scratch / "index"), repeats=3)
+        def build() -> None:
+            trait_reader.cache_clear()  # A user's import has read no description before.
+            RoomLibrary.build(read_rooms([source]), scratch / "index")
+
+        return median_seconds(build, repeats=3)
 
     parsing, indexing = median_seconds(parse, repeats=3), index(path)
     yield Row("read native rooms", _reading(path), "json.loads of their lines", parsing, at_most=1)

@@ -17,7 +17,8 @@ from cr_refiner.scoring.tags import PostingsBuilder
 
 COLUMNS_VERSION = 4
 """Raise it when the same rooms and vocabulary would give other arrays; stored libraries then rebuild theirs."""
-_BATCH = 512
+_BATCH = 128
+"""Few enough rooms to stay in the processor's cache between passes."""
 
 
 def build_arrays(rooms: Iterable[Room], vocabulary: Vocabulary, lines: IO[bytes]) -> Arrays:

@@ -78,6 +78,9 @@ class Tree(Mapping[str, Term]):
     def __getitem__(self, name: str) -> Term:
         return self._terms[name]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._terms
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._terms)
 
