@@ -120,7 +120,7 @@ def _is_a_total(talk: Discourse, frame: Frame, noun: Noun) -> bool:
 
 def _strength(talk: Discourse, frame: Frame, noun: Noun) -> Strength:
     is_furniture = talk.scene.is_main_furniture(noun.value)
-    if frame.stance == "remark":
+    if frame.stance == "remark" or (noun.polarity != "wanted" and not is_furniture):
         is_missed = noun.polarity != "wanted" or frame.verb == "lack"
         is_dreamt_of = (noun.determiner == "a" or (noun.plural and not noun.determiner)) and noun.lead in (
             "",
@@ -130,6 +130,9 @@ def _strength(talk: Discourse, frame: Frame, noun: Noun) -> Strength:
             "of",
             "in",
         )
+        is_dreamt_of &= (noun.lead != "is" and noun.determiner == "a") or noun in frame.clause.nouns[
+            :1
+        ]  # Not "the bed is a sofa".
         return Strength.IMPLIED if is_furniture and (is_missed or is_dreamt_of) else Strength.GUESSED
     is_in_passing = not is_furniture and noun.lead not in ("add", "put", "want", "provide", "there_is", "have", "with")
     return Strength.GUESSED if is_in_passing and frame.has("unknown") and not frame.successor else strength_of(frame)

@@ -137,7 +137,7 @@ def _urge_to_remove(frame: Frame, is_explained: bool) -> Strength | None:
         is_of_the_focus = not frame.has(*LOOKS) and (is_passive or (frame.verb == "gone" and not frame.has("noun")))
         return Strength.ASKED if noun or is_of_the_focus else None
     if noun is None or is_explained:
-        return Strength.GUESSED if frame.verb == "dislike" and not is_explained else None
+        return Strength.GUESSED if frame.verb == "dislike" and not is_explained and not frame.has("noun") else None
     if noun.lead == "old" or (noun.lead == "except" and frame.has("keep", "fine")):
         return Strength.ASKED
     if (

@@ -135,6 +135,8 @@ def _demote_idle_verbs(clause: Clause) -> None:
     for index, token in enumerate(clause.tokens):
         if token.tag in WISHES or clause.link == "if":
             return
+        if token.tag in COMMANDS and token.plural and at(clause.tokens, index - 1).tag in ("abstract", "unknown"):
+            subject = clause.tokens[index - 1]
         if token.tag in COMMANDS and subject and _only_reports(clause.tokens, index, subject):
             token.tag = "is"
             clause.tags = {each.tag for each in clause.tokens}
@@ -152,7 +154,7 @@ def _only_reports(tokens: list[Token], index: int, subject: Token) -> bool:
     if verb.tag in ("make", "provide", "put", "keep") and word.endswith("s"):
         return not (verb.tag == "put" and isinstance(subject, Noun) and subject.head in ("kind", "it"))
     acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it", "one", "room")
-    if verb.tag == "provide" and subject.words in ("i", "we"):
+    if subject.words in ("i", "we") and (verb.tag == "provide" or (verb.tag == "make" and subject.words == "i")):
         return True
     if isinstance(subject, Noun) and subject.head in ("kind", "it", "one"):
         return following.tag in ("noun", "speaker") and not acts_on_an_object and verb.tag != "swap"
@@ -174,7 +176,9 @@ def _stance(clause: Clause, previous: Clause | None) -> Stance:
         return "request" if tags & {"want", "would"} and clause.tokens[0].tag != "to" else "reason"
     if tags & _ASKING or clause.link == "if" or _is_to_be(clause):
         return "request"
-    reports = "have" in tags and "unknown" in tags and clause.tokens[0].tag == "noun"
+    subject, verb = clause.tokens[0], at(clause.tokens, 1)
+    has_an_odd_verb = verb.tag == "unknown" and verb.plural and isinstance(subject, Noun) and subject.definite
+    reports = has_an_odd_verb or ("have" in tags and "unknown" in tags and subject.tag == "noun")
     if tags & _TELLING or "was" in tags or reports:
         carries_on = clause.link == "and" and previous and previous.stance == "request" and _is_subjunctive(clause)
         return "request" if carries_on else "remark"

@@ -122,12 +122,14 @@ def _sets_the_tone(scene: Scene, having: int) -> bool:
 
 def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind: str) -> list[Token]:
     """Where a look belongs that no object of the kind has. It cannot be the old one, unless it is loosely named."""
+    if token.described and _asks_by_describing(frame, token):
+        return found.wanted
     is_forbidden = token.is_denied_outright and token.polarity == "banned" and not frame.only_tells
     is_rejected = token.polarity == "old" or is_forbidden
     if (token.described or is_rejected) and scene.has_something_like(kind, token.tag, token.value):
         return found.banned if token.polarity == "banned" and not token.described else found.old
     if token.described:
-        return found.wanted if _asks_by_describing(frame, token) else found.old if frame.has_content else found.hinted
+        return found.old if frame.has_content else found.hinted
     if token.polarity == "wanted":
         return found.hinted if token.lead == "like" and frame.stance != "request" else found.wanted
     if token.polarity == "old":
@@ -139,7 +141,11 @@ def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind:
 
 def _asks_by_describing(frame: Frame, token: Token) -> bool:
     """Whether a look that the object lacks is the request, as in "I want the blue sofa"."""
-    asks = token.lead == "be" or (frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of")
+    asks = (
+        token.lead == "be"
+        or (token.lead == "of" and frame.has("be"))
+        or (frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of")
+    )
     return asks and token.polarity == "wanted" and not frame.has_content
 
 

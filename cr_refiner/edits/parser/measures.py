@@ -107,6 +107,7 @@ def _share_units(tokens: list[Token]) -> None:
         if token.tag != "number":
             continue
         before = at(tokens, index - 1)
+        other = at(tokens, index + 3) if other.tag == "bound" else other
         if link.tag in ("to", "and", "times", "by", "or") and other.tag in ("length", "area"):
             token.tag, token.value, token.amount = other.tag, other.value, token.amount * float(other.value)
         elif _is_bare_length(token, before, link, at(tokens, index - 2) if before.tag != "dimension" else NOTHING):

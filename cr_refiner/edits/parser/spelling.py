@@ -44,6 +44,8 @@ class Speller:
         word = typed.lower().replace("’", "'")
         if word in self._shorthand:
             words = self._shorthand[word]
+        elif word.startswith("t'"):
+            words = ("the", *self._repair(word[2:], typed))
         elif (ending := _CONTRACTION.search(word)) and ending.start():
             words = (*self._repair(word[: ending.start()], typed), _IN_FULL[ending[0]])
         else:

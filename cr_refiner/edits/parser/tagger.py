@@ -11,7 +11,8 @@ _PIECE = re.compile(
     r"""
       (?P<bullet> (?<!\S)\(?\d{1,2}\)(?=\s) | (?:^|(?<=\n))\s{0,8}(?:\d{1,2}\.|[-*])(?=\s) )
     | (?P<number> \d{1,3}(?:,\d{3})+(?!\d) | \d+(?:[.,]\d+)? | (?<![\w.])\.\d+ )
-    | (?P<word> \b[wW]/[oO]?(?![a-zA-Z]{2}) | \b[wW]/ | \bb/c\b | \b(?:e\.g|i\.e|approx|max|min|incl|sq|nos|mrs|mr|ms|dr)\.
+    | (?P<word> \b[wW]/[oO]?(?![a-zA-Z]{2}) | \b[wW]/ | \bb/c\b
+              | \b(?:e\.g|i\.e|approx|max|min|incl|sq|nos|mrs|mr|ms|dr)\.
               | [^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*(?:['’][^\W\d_]+)? )
     | (?P<range> (?<=\d)\ ?[-–]\ ?(?=\d) | (?<=\d[m"'])[-–](?=\d) | (?<=\dcm)[-–](?=\d) )
     | (?P<arrow> [-=]{1,3}> | [→⇒➜➔➡] )

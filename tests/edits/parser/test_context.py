@@ -78,7 +78,7 @@ def test_a_look_with_no_piece_asks_which():
 
 def test_unsupported_words_are_quoted_as_typed():
     assert parse_edit("Blue sofa and put a CAT on it", LIVING).unsupported == ("put a CAT on it",)
-    assert parse_edit("  Lorem ipsum dolor!  ", LIVING).unsupported == ("Lorem ipsum dolor!",)
+    assert parse_edit("  What a day, eh!  ", LIVING).unsupported == ("What a day, eh!",)
 
 
 def test_a_category_outside_the_vocabulary_can_be_edited():
