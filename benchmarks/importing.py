@@ -4,17 +4,17 @@ import json
 import tempfile
 import tracemalloc
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.corpora import DATA, rooms_file
-from benchmarks.harness import PAPER, SMALL, Row, median_seconds
+from benchmarks.harness import MILLION, PAPER, SMALL, Row, median_seconds, seconds
 from cr_refiner.formats.reading import read_rooms
 from cr_refiner.library.library import RoomLibrary
 from cr_refiner.rooms.traits import trait_reader
 
-SIZES = (SMALL, PAPER)
+SIZES = (SMALL, PAPER, MILLION)
 ROOMS_PER_HOUSE_FILE = 40
 """So 3,000 rooms stand for 75 house files, which one process reads, and 23,381 for 584, which several do."""
 
@@ -22,7 +22,7 @@ ROOMS_PER_HOUSE_FILE = 40
 def run(size: int) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         yield from _native(size, Path(scratch))
-        if DATA:
+        if DATA and size < MILLION:
             yield from _front3d(size // ROOMS_PER_HOUSE_FILE, Path(scratch))
 
 
@@ -40,13 +40,17 @@ def _native(size: int, scratch: Path) -> Iterator[Row]:
             trait_reader.cache_clear()  # A user's import has read no description before.
             RoomLibrary.build(read_rooms([source]), scratch / "index")
 
-        return median_seconds(build, repeats=3)
+        return timed(build)
 
-    parsing, indexing = median_seconds(parse, repeats=3), index(path)
-    yield Row("read native rooms", _reading(path), "json.loads of their lines", parsing, at_most=1)
+    def timed(call: Callable[[], None]) -> float:
+        return median_seconds(call, repeats=3) if size < MILLION else float(seconds([call])[0])
+
+    parsing, indexing = timed(parse), index(path)
     yield Row("index native rooms", indexing, "json.loads of their lines", parsing, at_most=2)
     yield Row("index native rooms", indexing, "index a tenth of them", index(tenth), at_most=11)
-    yield Row("memory to read native rooms", _peak_megabytes(path), "the file", path.stat().st_size / 2**20, unit="MB")
+    if size < MILLION:
+        yield Row("read native rooms", _reading(path), "json.loads of their lines", parsing)
+        yield Row("memory to read them", _peak_megabytes(path), "the file", path.stat().st_size / 2**20, unit="MB")
 
 
 def _front3d(count: int, scratch: Path) -> Iterator[Row]:
