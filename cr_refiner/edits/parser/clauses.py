@@ -245,6 +245,8 @@ def _mark_polarity(clause: Clause) -> None:
                 polarity = "banned"
         if tag in ("unknown", "abstract", "speaker", "praise", "than") and "length" not in clause.tags:
             is_outright = False
+        if lead == "too" and polarity == "old" and tag in _CLEARS_LEAD | {"praise", "relation"}:
+            polarity = "wanted"  # "So dull that a red one would help": the complaint is one word long.
         if tag in _LEADS:
             lead = tag
         elif tag in _CLEARS_LEAD:

@@ -128,7 +128,11 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
 def _is_a_label(frame: Frame, index: int) -> bool:
     """Whether a number names something, as in "item 4", "flat 12" and "ready by the 3rd"."""
     token, before = frame.tokens[index], at(frame.tokens, index - 1)
-    is_named = before.tag in ("number", "unknown", "abstract", "noun", "the") and token.start - before.end <= 2
+    is_named = (
+        before.words != "me"
+        and before.tag in ("number", "unknown", "abstract", "noun", "the", "speaker")
+        and token.start - before.end <= 2
+    )
     following = at(frame.tokens, index + 1)
     has_an_ending = following.start == token.end and following.words.isalpha() and following.tag != "times"
     counted = at(frame.tokens, index + 2) if following.tag == "more" else NOTHING

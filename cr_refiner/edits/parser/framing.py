@@ -7,7 +7,7 @@ from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.parts import modifiers_of, qualities_in
 from cr_refiner.edits.parser.roles import INCIDENTAL, attach_targets, gives_up_its_place, main_nouns
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import COMMANDS, LOOKS, SWAPS, Noun, Token, at
+from cr_refiner.edits.parser.tokens import COMMANDS, FOREIGN, LOOKS, SWAPS, Noun, Token, at
 from cr_refiner.rooms.words import singular
 
 _VERBS = COMMANDS | {"want", "dislike", "fond", "lack", "gone", "fine", "there_is"}
@@ -37,6 +37,8 @@ def _frames_in(clause: Clause, scene: Scene) -> list[Frame]:
             frame.tokens.append(token)
         elif token not in nouns:
             frame.tokens += qualities_in(token, scene.vocabulary)
+            if token.lead == verb == "remove" and token.head in FOREIGN and frame.noun is None:
+                verb = frame.verb = ""  # "I sold the cottage to buy this sofa."
         elif frame.noun is None:
             frame.noun = token
             frame.tokens += modifiers_of(token)
@@ -76,6 +78,8 @@ def _takes_the_place(frame: Frame, first: Noun, second: Noun, verb: str) -> bool
     lead = second.lead
     if second.head in ("it", "room", "room_type") or first.head in ("room", "room_type"):
         return second.head == "it" and second.polarity == "old"
+    if first.head == "it" and frame.only_tells:
+        return False
     if (first.polarity == "wanted") != (second.polarity == "wanted") and lead in ("old", "not", "than", "from"):
         return True
     if gives_up_its_place(second, frame.clause) and not first.definite:

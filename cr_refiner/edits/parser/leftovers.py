@@ -44,10 +44,11 @@ def _urge_to_decline(talk: Discourse, frame: Frame, made: list[Wish]) -> Strengt
             wish.is_withdrawn = True
         return Strength.ASKED
     previous = talk.wishes[-len(made) - 1] if len(talk.wishes) > len(made) else None
-    if _sets_a_scene(frame, follows_an_order=previous is not None and previous.strength > Strength.GUESSED):
+    follows_an_order = previous is not None and previous.strength > Strength.GUESSED
+    if _sets_a_scene(frame, follows_an_order):
         return Strength.ASKED
     if noun and noun.head in FOREIGN and not is_understood:
-        return Strength.ASKED if _is_asked_for(frame, noun) else Strength.GUESSED
+        return Strength.ASKED if _is_asked_for(frame, noun, follows_an_order) else Strength.GUESSED
     if any(_is_unrecorded(frame, token) for token in frame.tokens):
         return Strength.ASKED
     is_accounted_for = is_understood or any(not isinstance(wish.operation, Avoid | Remove) for wish in made)
@@ -109,10 +110,10 @@ def _sets_a_scene(frame: Frame, follows_an_order: bool) -> bool:
     )
 
 
-def _is_asked_for(frame: Frame, noun: Noun) -> bool:
+def _is_asked_for(frame: Frame, noun: Noun, follows_an_order: bool) -> bool:
     """Whether a person, an animal or some other thing is asked for, and not just mentioned."""
     is_listed = frame.stance == "fragment" and frame.clause.link == "and" and noun.determiner == "a"
-    if is_listed and not frame.has("unknown", "be"):
+    if is_listed and follows_an_order and not frame.has("unknown", "be"):
         return noun.head != "unknown" or noun.is_physical
     if noun.head == "being":
         is_posed = frame.has("relation", "on") and bool(frame.clause.nouns)

@@ -68,7 +68,13 @@ def ask_about_shades(talk: Discourse, frame: Frame) -> None:
 def _read_old(talk: Discourse, frame: Frame, subject: Subject, old: list[Token]) -> None:
     free = [token for token in old if not token.described]
     looks = as_looks(free or old, talk.scene.vocabulary)
-    if free and frame.stance == "fragment" and not frame.has("unknown") and not talk.says(*_REJECTING, "speaker"):
+    if (
+        free
+        and len(talk.frames) == 1
+        and frame.stance == "fragment"
+        and not frame.has("unknown")
+        and not talk.says(*_REJECTING)
+    ):
         talk.wish(SetLooks(subject=subject, looks=looks), Strength.GUESSED, subject.kind)
         return
     is_disliked = frame.verb == "dislike" or any(token.polarity != "wanted" for token in free)

@@ -50,7 +50,7 @@ def _noun_at(tokens: list[Token], start: int) -> tuple[Noun | None, int]:
     opened = index > start or at(tokens, start - 1).tag in _BEFORE_BARE_NOUN
     may_list = index > start or at(tokens, start - 1).tag in BREAKS | COMMANDS | {"", "want"}
     may_list = may_list and not (at(tokens, start - 1).tag in ("remove", "dislike") and index > start)
-    if index > start and at(tokens, index).tag == "it":
+    if index > start and at(tokens, index).tag == "it" and tokens[index - 1].tag != "number":
         return _headed(noun, tokens[index]), index + 1
     first = index
     while index < min(len(tokens), start + _LONGEST):

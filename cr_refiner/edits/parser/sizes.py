@@ -49,7 +49,9 @@ def _beside(talk: Discourse, frame: Frame, token: Token, subject: Subject, other
 def _change(frame: Frame, index: int, subject: Subject, used: set[int]) -> _Reading:
     tokens, token = frame.tokens, frame.tokens[index]
     if token.tag == "cure":
-        return token.value, Strength.IMPLIED
+        first = tokens[0]
+        is_another_s_doing = token.value == "smaller" and isinstance(first, Noun) and first.head == "being"
+        return token.value, Strength.GUESSED if is_another_s_doing else Strength.IMPLIED
     if token.tag in SIZES:
         return _adjective(frame, index, subject)
     is_of_a_dimension = token.tag in ("more", "less") and any(
@@ -105,7 +107,8 @@ def _positive(frame: Frame, token: Token) -> _Reading:
         return (opposite, Strength.IMPLIED) if token.lead == "too" else (token.value, Strength.GUESSED)
     if token.polarity == "old" or frame.only_tells:
         return opposite, Strength.IMPLIED
-    return token.value, Strength.ASKED if token.tag == "size" else Strength.IMPLIED
+    is_bare = frame.stance == "fragment" and frame.noun is not None and not frame.noun.determiner
+    return token.value, Strength.ASKED if token.tag == "size" and not is_bare else Strength.IMPLIED
 
 
 def _qualifies_another_noun(tokens: list[Token], index: int) -> bool:
@@ -134,7 +137,7 @@ def _more_or_less(frame: Frame, index: int, used: set[int]) -> _Reading:
         return None
     if is_a_factor:
         is_unsized = not frame.has("size", "dimension") and frame.stance != "request"
-        if is_unsized or frame.only_tells or token.polarity != "wanted":
+        if is_unsized or frame.only_tells or token.polarity != "wanted" or frame.has("too"):
             return None
     elif frame.has("number", "comparative"):
         return None

@@ -39,7 +39,7 @@ class Speller:
         """For words typed without their vowels: "shlf", "ovr"."""
         return {_skeleton(word): word for word in reversed(self._known) if len(word) > 3}
 
-    def _read(self, typed: str) -> tuple[tuple[str, str], ...]:
+    def _read(self, typed: str, is_a_name: bool = False) -> tuple[tuple[str, str], ...]:
         """Each word that `typed` stands for, and its singular."""
         word = typed.lower().replace("’", "'")
         if word in self._shorthand:
@@ -50,6 +50,8 @@ class Speller:
             words = (*self._repair(word[: ending.start()], typed), _IN_FULL[ending[0]])
         else:
             words = self._repair(word, typed)
+        if is_a_name and len(words) == 1 and word not in self._shorthand and singular(words[0]) not in self._names:
+            words = (plain(word),)  # Dutch is no slip for ditch.
         return tuple((each, each if each == "'s" else singular(each)) for each in words)
 
     def _repair(self, word: str, typed: str) -> tuple[str, ...]:

@@ -79,7 +79,9 @@ def _words(text: str, lexicon: Lexicon, own_words: set[str]) -> tuple[list[str],
         if group == "word":
             is_a_name = typed.istitle() and bool(tokens) and tokens[-1].tag != "stop"
             is_own = bool(own_words) and singular(plain(typed)) in own_words
-            for word, stem in [(plain(typed), singular(plain(typed)))] if is_own else lexicon.speller.read(typed):
+            for word, stem in (
+                [(plain(typed), singular(plain(typed)))] if is_own else lexicon.speller.read(typed, is_a_name)
+            ):
                 stems.append(stem)
                 tokens.append(Token("unknown", "", start, end, word, 0.0, word != stem, is_a_name))
         elif group == "number":

@@ -12,7 +12,10 @@ _TERSE = frozenset({"style", "mood", "more", "degree", "all", "want", "speaker",
 
 
 def about_the_room(talk: Discourse, frame: Frame, noun: Noun) -> None:
-    if (frame.verb in ("keep", "fine", "fond") or frame.has("rest")) and not frame.has("area"):
+    is_left_alone = (
+        frame.verb in ("keep", "fine") or frame.has("rest") or (frame.verb == "fond" and noun.value != "whole")
+    )
+    if is_left_alone and not frame.has("area"):
         return
     if talk.focus and talk.focus.kind and noun.lead in ("in", "for", "of", "prep", "to") and noun.value != "whole":
         describe(talk, frame, talk.focus)  # "Too big for the room."
@@ -20,7 +23,8 @@ def about_the_room(talk: Discourse, frame: Frame, noun: Noun) -> None:
     if not frame.only_tells:
         _read_use(talk, frame, noun)
         _read_people(talk, frame, noun)
-    made = describe(talk, frame, ROOM)
+    is_in_passing = frame.stance == "fragment" and frame.has("noun", "unknown") and not frame.has("style", "area")
+    made = describe(talk, frame, ROOM, Strength.SUGGESTED if is_in_passing and talk.scene.is_known else Strength.ASKED)
     for wish in made:
         wish.insistent = noun.value == "whole" or noun.determiner == "all" or not talk.scene.is_known
     if noun.value == "whole" or (made and not frame.only_tells):
