@@ -34,7 +34,8 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
     if noun.polarity != "wanted" or frame.verb == "dislike":
         # "There's no piano" misses one, where the room has none.
         is_missed = (
-            frame.stance != "fragment"
+            talk.text[noun.end : noun.end + 1] in ("?", "!")
+            or frame.stance != "fragment"
             or noun.number == 1
             or frame.has("unknown", "have")
             or (noun.lead == "without" and talk.says("is"))

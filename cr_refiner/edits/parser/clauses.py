@@ -177,7 +177,8 @@ def _stance(clause: Clause, previous: Clause | None) -> Stance:
     if tags & _ASKING or clause.link == "if" or _is_to_be(clause):
         return "request"
     subject, verb = clause.tokens[0], at(clause.tokens, 1)
-    has_an_odd_verb = verb.tag == "unknown" and verb.plural and isinstance(subject, Noun) and subject.definite
+    is_a_subject = isinstance(subject, Noun) and subject.definite and (verb.plural or subject.head != "kind")
+    has_an_odd_verb = is_a_subject and verb.tag == "unknown"
     reports = has_an_odd_verb or ("have" in tags and "unknown" in tags and subject.tag == "noun")
     if tags & _TELLING or "was" in tags or reports:
         carries_on = clause.link == "and" and previous and previous.stance == "request" and _is_subjunctive(clause)

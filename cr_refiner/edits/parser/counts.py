@@ -42,7 +42,8 @@ def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]
     whole = Subject(kind=kind)
     is_open = noun is not None and (not noun.definite or noun.lead == "only") and not noun.partitive
     if noun and is_open and noun.number is not None and noun.polarity == "wanted":
-        yield from _stated(frame, noun, noun.number, whole, have, scene)
+        is_fewer = at(noun.modifiers, 0).tag == "less"  # "Two fewer chairs."
+        yield from _stated(frame, noun, max(0, have - noun.number) if is_fewer else noun.number, whole, have, scene)
     for index, token in enumerate(frame.tokens):
         if token.tag == "number" and token.polarity == "wanted":
             yield from _lone_number(frame, index, whole, have, scene)
@@ -101,6 +102,8 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
         return
     if token.lead in ("seats", "for") or following.tag == "seats":
         yield from _seats(frame, token, number, subject, scene)
+    elif token.lead == "remove" or following.words == "off":
+        yield _exactly(subject, have - number, Strength.ASKED)
     elif (
         token.lead == "by"
         or following.tag in ("more", "less", "another")
@@ -119,7 +122,7 @@ def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: S
             yield _exactly(subject, have - number, Strength.SUGGESTED)
     elif following.tag == "of" and at(frame.tokens, index + 2).tag == "speaker":
         yield from _seats(frame, token, number, subject, scene)
-    elif _is_a_label(frame, index) or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "all"):
+    elif _is_a_label(frame, index) or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "all", "for"):
         return
     elif before.words not in ("is", "are", "am", "was", "were") or frame.has("only", "bound", "many", "enough"):
         yield from _stated(frame, token, number, subject, have, scene)

@@ -90,7 +90,8 @@ def _takes_the_place(frame: Frame, first: Noun, second: Noun, verb: str) -> bool
         return True
     if lead in ("to", "for", "as", *SWAPS):
         is_a_count = lead == "to" and second.number is not None
-        return not is_a_count and (not second.definite or (lead == "to" and verb == "want"))
+        is_a_journey = first.lead == "from" and frame.only_tells
+        return not is_a_count and not is_a_journey and (not second.definite or (lead == "to" and verb == "want"))
     is_a_description = frame.stance == "remark"
     becomes = (lead in ("is", "be") and not is_a_description) or (verb == "make" and not lead)
     return becomes and first.definite and not second.definite

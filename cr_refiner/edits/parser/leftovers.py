@@ -100,7 +100,7 @@ def _sets_a_scene(frame: Frame, follows_an_order: bool) -> bool:
     """Whether it brings in a creature, the weather or a state of things. Chatter has a speaker, or stands apart."""
     clause = frame.clause
     is_part_of_the_order = (clause.link == "and" and follows_an_order) or (clause.link == "stop" and bool(clause.nouns))
-    if not is_part_of_the_order or not clause.tags.isdisjoint(("speaker", "would", "like", "is", "was")):
+    if not is_part_of_the_order or not clause.tags.isdisjoint(("speaker", "would", "like", "is", "was", "want")):
         return False
     nouns = [token for token in clause.tokens if isinstance(token, Noun) and token.lead not in _ONLY_MENTIONED]
     return (

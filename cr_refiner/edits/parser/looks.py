@@ -33,7 +33,8 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
     found = _sort(talk, frame, kind)
     if found.wanted:
         ask_about_shades(talk, frame)
-        is_loose = frame.stance == "remark" and frame.noun is None and not frame.has("is", "fond")
+        is_loose = frame.stance == "remark" and frame.noun is None and frame.has("unknown", "speaker", "noun")
+        is_loose &= not frame.has("is", "fond")
         is_no_news = all(
             talk.scene.count_with(kind, t.tag, t.value) == talk.scene.count(kind) > 0 for t in found.wanted
         )

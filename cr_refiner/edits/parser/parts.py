@@ -7,6 +7,7 @@ from cr_refiner.edits.parser.tokens import FOREIGN, LOOKS, QUALITIES, Noun, Toke
 from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.rooms.words import singular
 
+_BEFORE_A_CHOICE = ("in", "with", "to", "for", "be", "provide", "want")
 _ASKING_FOR_A_PART = ("with", "have", "without", "want", "add", "provide")
 
 
@@ -36,8 +37,8 @@ def qualities_in(noun: Noun, vocabulary: Vocabulary) -> list[Token]:
     ):
         passed_on = QUALITIES if singular(noun.words) in table("kin")["stand_ins"] else LOOKS
         return [noun, *(modifier for modifier in noun.modifiers if modifier.tag in passed_on)]
-    if noun.head == "abstract" and noun.lead in ("in", "with", "to", "provide", "want"):
-        return [modifier for modifier in noun.modifiers if modifier.tag in LOOKS]
+    if noun.head in ("abstract", "unknown") and not noun.is_physical and noun.lead in _BEFORE_A_CHOICE:
+        return [noun, *(modifier for modifier in noun.modifiers if modifier.tag in LOOKS)]
     return [noun]
 
 

@@ -81,8 +81,8 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
 
 def _wants_one_more(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
     """Reads "add another", and "I need one" where the room has none."""
-    is_lacking = noun.head == "one" and frame.verb in ("want", "add") and not talk.scene.count(kind)
-    return (noun.determiner == "another" or is_lacking) and not frame.has_content and frame.stance != "remark"
+    is_lacking = noun.head == "one" and frame.verb in ("want", "add", "lack") and not talk.scene.count(kind)
+    return not frame.has_content and (is_lacking or (noun.determiner == "another" and frame.stance != "remark"))
 
 
 def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:

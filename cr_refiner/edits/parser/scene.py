@@ -85,7 +85,14 @@ class Scene:
         for tier in kin.get(kind, ()):
             if found := [each for each in tier if self.count(each)]:
                 return sorted(found, key=lambda each: (self.count(each) > 1) != plural)
-        if not self.count(kind) and len(lineage) > 1 and self.count(lineage[-2]) and lineage[-2] != "storage":
+        if len(lineage) > 1 and any(traits.kind == lineage[-2] for _, traits in self._things) and not self.count(kind):
+            return [lineage[-2]]  # The room calls it only a table.
+        if (
+            not self.count(kind)
+            and len(lineage) > 1
+            and self.count(lineage[-2])
+            and lineage[-2] not in ("storage", "table")
+        ):
             return self.meanings(lineage[-2], plural)
         return [kind]
 

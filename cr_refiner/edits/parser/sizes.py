@@ -155,7 +155,9 @@ def _more_or_less(frame: Frame, index: int, used: set[int]) -> _Reading:
 def _resize(talk: Discourse, frame: Frame, index: int, subject: Subject, change: str, strength: Strength) -> Wish:
     tokens, token, grows = frame.tokens, frame.tokens[index], change in GROWING
     named = [each.value for each in tokens if each.tag == "dimension" and each.value != "size"]
-    is_vague = token.tag != "cure" and DIMENSION[change] in ("size", "height", "length")  # "Lower in width".
+    is_vague = DIMENSION[change] in (
+        ("size",) if token.tag == "cure" else ("size", "height", "length")
+    )  # "Lower in width".
     change = CHANGES[dimension_meant(talk, subject.kind, named[0] if named and is_vague else change)][not grows]
     amounts = [each.amount for i, each in enumerate(tokens) if each.tag == "length" and is_an_amount(tokens, i)]
     factors = [1 + each.amount if grows else max(0, 1 - each.amount) for each in tokens if each.tag == "percent"]

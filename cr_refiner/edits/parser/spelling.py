@@ -79,7 +79,8 @@ class Speller:
         elif len(word) >= 6 and slips == 1:
             candidates = list(self._known)
         for form in dict.fromkeys((stem, word)):
-            if found := process.extract(form, candidates, scorer=OSA.distance, score_cutoff=slips, limit=None):
+            found = process.extract(form, candidates, scorer=OSA.distance, score_cutoff=slips, limit=None)
+            if found := [each for each in found if each[1] < 2 or len(set(form) ^ set(each[0])) < 3]:
                 # Fingers drop and swap letters more often than they add or change them.
                 best = min(found, key=lambda each: (each[1], not set(form) <= set(each[0]), each[2]))[0]
                 return (best + "s" if form != word and singular(best + "s") == best else best,)

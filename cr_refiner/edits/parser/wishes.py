@@ -196,6 +196,8 @@ def _merged(wishes: list[Wish]) -> list[Wish]:
         elif isinstance(operation, Limit) and isinstance(first.operation, Limit):
             bounds = operation.model_dump(include={"at_least", "at_most"}, exclude_none=True)
             first.operation = first.operation.model_copy(update=bounds)
+        elif isinstance(operation, Count):
+            first.operation = operation if wish.corrects else first.operation
         elif not isinstance(operation, Add | Resize) or (isinstance(operation, Add) and operation.place):
             first.operation = operation
     return merged
