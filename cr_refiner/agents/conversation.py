@@ -61,7 +61,7 @@ class Conversations:
             from cr_refiner.agents.designer_agent import DesignerAgent
 
             self._agent = DesignerAgent(llm, prompts, always=parser == "model")
-        self.store = Store(checkpointer, lock)
+        self._store = Store(checkpointer, lock)
 
     def start(self, room: str | Room | None = None, brief: str | None = None) -> Turn:
         """Begins from a room of the library, one of your own, a typed brief, or a room and a first edit."""
@@ -71,11 +71,11 @@ class Conversations:
         if room is not None:
             pending.begin_with(self.library[room] if isinstance(room, str) else Room.from_json(room.to_json()))
         record = pending.record("", replies.results(pending.answer(), 0))
-        self.store.write(conversation.id, record)
+        self._store.write(conversation.id, record)
         return conversation.say(brief) if brief else _turn(conversation.id, record, pending)
 
     def __getitem__(self, conversation_id: str) -> "Conversation":
-        self.store.read(conversation_id)
+        self._store.read(conversation_id)
         return Conversation(self, conversation_id)
 
     def respond(self, pending: PendingTurn, text: str, on_text: OnText) -> PendingTurn:
@@ -89,7 +89,7 @@ class Conversations:
 
     def close(self) -> None:
         """Closes the default SQLite file. A checkpointer that you passed in stays open."""
-        self.store.close()
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -102,7 +102,7 @@ class Conversation:
     """A handle on one conversation. `room` is a library id, or a place among the results that counts from 1."""
 
     def __init__(self, owner: Conversations, conversation_id: str) -> None:
-        self.id, self._owner, self._store = conversation_id, owner, owner.store
+        self.id, self._owner, self._store = conversation_id, owner, owner._store
 
     def current(self) -> Turn:
         """The latest turn again, as after a reload."""
@@ -168,6 +168,10 @@ class Conversation:
         records = (self._store.read(self.id, number) for number in range(max(0, latest + 1 - limit), latest + 1))
         return [Exchange(record.number, record.said, record.reply) for record in records]
 
+    def first_reference(self) -> Room | None:
+        """The room that it began with; None when it began with a brief."""
+        return self._store.read(self.id, 0).reference()
+
     def delete(self) -> None:
         self._store.delete(self.id)
 
@@ -202,7 +206,7 @@ def _turn(conversation_id: str, record: Record, pending: PendingTurn) -> Turn:
     shortlist = []
     for saved in record.shortlist:
         with suppress(UnknownRoomError):
-            shortlist.append(Shortlisted(library[saved.room_id], saved.note, saved.reading))
+            shortlist.append(Shortlisted(library[saved.room_id], saved.note, saved.reading, saved.missed))
     if missing := len(record.shortlist) - len(shortlist):
         answer = replace(
             answer, notes=(*answer.notes, f"The library no longer holds {missing} of the shortlist's rooms.")

@@ -1,20 +1,19 @@
 """A turn under way. Both drivers act on it, and nothing is stored until it is finished, so failing rolls it back."""
 
 import hashlib
-import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from cr_refiner.agents import replies
+from cr_refiner.agents.context import Context
 from cr_refiner.agents.merging import check_number, merged
 from cr_refiner.agents.newcomers import still_wanted
 from cr_refiner.agents.relaxing import relaxed
 from cr_refiner.agents.state import Record, Saved, Scene
-from cr_refiner.agents.subjects import Subjects, changed, subject_of
+from cr_refiner.agents.subjects import Subjects
 from cr_refiner.agents.taking_back import dropped
-from cr_refiner.chains.mentions import mentions
-from cr_refiner.edits.operations import Edit, Operation, Resize, Subject
+from cr_refiner.edits.operations import Edit, Operation, Subject
 from cr_refiner.edits.parser import parse_edit
 from cr_refiner.edits.phrasing import read_back
 from cr_refiner.edits.target import apply_edit
@@ -26,9 +25,6 @@ from cr_refiner.tools.searchable import SearchableLibrary
 MOST_SHORTLISTED = 30
 LONGEST_NOTE = 1_000
 MOST_SKIPPED = 200
-_TAKING_OUT = ("remove", "replace")
-_SEVERAL = re.compile(r"\b(them|they|both)\b", re.IGNORECASE)
-_ONCE_MORE = re.compile(r"\b(still|even|yet)\b", re.IGNORECASE)
 
 
 def chip_id(operation: Operation) -> str:
@@ -45,6 +41,9 @@ class PendingTurn:
         self.unsupported: tuple[str, ...] = ()
         self.questions: tuple[str, ...] = ()
         self.explained: Match | None = None
+        self.spoken_of: str | None = None
+        self.seen: tuple[str, ...] | None = None
+        """The results that places count in, where those are not the ones that the edits now find."""
         self.done: list[str] = []
         self.failed = False
         self._rooms: dict[int | None, Room | None] = {None: None}
@@ -82,19 +81,35 @@ class PendingTurn:
         before, now = self.last.scene, self.scene
         return (now.edit, now.room_turn, self.skipped) != (before.edit, before.room_turn, self.last.skipped)
 
+    @property
+    def places(self) -> tuple[str, ...]:
+        """The rooms that "the second one" counts in."""
+        return self.seen or (self._shown() if self.shows_other_rooms else self.last.shown)
+
+    @property
+    def latest(self) -> tuple[Operation, ...]:
+        """The edits that the latest step put in force."""
+        before = () if self.undo_to is None else self.read(self.undo_to).scene.edit.operations
+        return tuple(each for each in self.operations if each not in before) or self.operations[-1:]
+
     def edit(self, text: str) -> str:
         spoken = parse_edit(text, self.edited_room, self.library.vocabulary, focus=self.scene.focus)
         if spoken.operations and spoken.operations in self._heard:
             return "That was done already."
         self._heard.append(spoken.operations)
-        done = self.take(self._as_meant(spoken.operations, text)) if spoken.operations else ""
+        context = Context(self.operations, self.scene.focus, self.subjects)
+        has_moved = self.scene.room_turn != self.last.scene.room_turn
+        if doubt := context.doubt(spoken.operations, text, has_moved=has_moved):
+            spoken = Edit(unsupported=(text,), questions=(doubt,))
+        meant = context.as_meant(spoken.operations, text)
+        done = self.take(meant, context.left_by(meant, text)) if meant else ""
         self.unsupported = tuple(dict.fromkeys(self.unsupported + spoken.unsupported))
         self.questions += spoken.questions
         return done
 
-    def take(self, spoken: Sequence[Operation]) -> str:
-        """Adds these operations to the edits in force."""
-        operations, focus = merged(self.operations, spoken, self.subjects)
+    def take(self, spoken: Sequence[Operation], onto: Sequence[Operation] | None = None) -> str:
+        """Adds these operations to the edits in force, or to those of them given as `onto`."""
+        operations, focus = merged(self.operations if onto is None else onto, spoken, self.subjects)
         operations, unresolved = self._resolvable(operations)
         self.unsupported += unresolved
         if unresolved and operations == self.operations:
@@ -114,6 +129,9 @@ class PendingTurn:
 
     def relax(self, index: int) -> str:
         return self.rewrite(relaxed(self.operations, self._checked(index), self.subjects))
+
+    def operation(self, index: int) -> Operation:
+        return self.operations[self._checked(index)]
 
     def index_of(self, chip: str) -> int:
         ids = [chip_id(each) for each in self.operations]
@@ -156,13 +174,17 @@ class PendingTurn:
         self.skipped += self.k
         return ""
 
+    def page_back(self, *, to_first: bool = False) -> str:
+        if not self.skipped:
+            return self.report("These are the first results.")
+        self.skipped = 0 if to_first else max(self.skipped - self.k, 0)
+        return ""
+
     def use(self, which: int | str) -> str:
         """The edits that the room meets are made in it, so only those that it misses stay in force."""
         room, before = self.room(which), self.operations
-        checks = self.library.compare(room, self.scene.edit, self.reference).checks if before else ()
-        missed = {check.operation for check in checks if not check.met}
         there = Subjects(room, self.library.vocabulary)
-        left = tuple(each for i in sorted(missed - {-1}) for each in still_wanted(before[i], self.subjects, there))
+        left = tuple(each for i in self._missed_by(room) for each in still_wanted(before[i], self.subjects, there))
         check_number(left)
         if room != self.reference:
             self._rooms[self.last.number + 1] = room
@@ -175,17 +197,19 @@ class PendingTurn:
         if not (self.reference or self.operations):
             raise InputError("there is nothing to hold that room against yet; describe the room that you want")
         self.explained = self.library.compare(self.room(which), self.scene.edit, self.reference)
+        self.spoken_of = self.explained.room_id
         best = next(iter(self._search().matches), None)
         return self.report(replies.why_not(replies.name_of(which), self.explained, best, self.reference))
 
     def save(self, which: int | str, note: str | None = None) -> str:
-        room_id = self.room(which).id
+        room_id = self.spoken_of = (room := self.room(which)).id
         if note is not None and len(note) > LONGEST_NOTE:
             raise InputError(f"the note is {len(note):,} characters long; the limit is {LONGEST_NOTE:,}")
         entries = {each.room_id: each for each in self.shortlist}
         if room_id not in entries and len(entries) >= MOST_SHORTLISTED:
             raise InputError(f"the shortlist holds {MOST_SHORTLISTED} rooms at most; take one off first")
-        entry = entries.get(room_id) or Saved(room_id, "", self._search().reading)
+        reading = self._search().reading
+        entry = entries.get(room_id) or Saved(room_id, "", reading, tuple(reading[i] for i in self._missed_by(room)))
         entries[room_id] = (
             entry if note is None else replace(entry, note=note.encode(errors="replace").decode().strip())
         )
@@ -203,7 +227,7 @@ class PendingTurn:
         """By its id, or by its place among the results: 1 is the first, and -1 the last."""
         if isinstance(which, str):
             return self.library[which]
-        shown = self._shown() if self.shows_other_rooms else self.last.shown
+        shown = self.places
         if not (shown and (1 <= which <= len(shown) or which == -1)):
             raise InputError(
                 f"there is no result {which}; " + (f"choose 1 to {len(shown)}" if shown else "none is shown")
@@ -233,7 +257,7 @@ class PendingTurn:
         return Record(
             number=number, said=said, reply=reply, scene=self.scene, room=reference.to_json() if reference else None,
             undo=self.undo_to, redo=self.redo_to, shortlist=self.shortlist, shown=self._shown(), skipped=self.skipped,
-            unsupported=self.unsupported, questions=self.questions, failed=self.failed,
+            unsupported=self.unsupported, questions=self.questions, failed=self.failed, spoken_of=self.spoken_of,
         )  # fmt: skip
 
     def begin_with(self, room: Room) -> None:
@@ -246,7 +270,7 @@ class PendingTurn:
         self.scene = scene
 
     def _restore(self, record: Record) -> None:
-        self.scene, self.skipped = record.scene, record.skipped
+        self.scene, self.skipped, self.seen = record.scene, record.skipped, None
 
     def _report_since(self, before: Scene, lead: str) -> str:
         moved = "The reference has changed." * (before.room_turn != self.scene.room_turn)
@@ -256,31 +280,15 @@ class PendingTurn:
             )
         )
 
+    def _missed_by(self, room: Room) -> list[int]:
+        checks = self.library.compare(room, self.scene.edit, self.reference).checks if self.operations else ()
+        return sorted({check.operation for check in checks if not check.met} - {-1})
+
     def _checked(self, index: int) -> int:
         if not 0 <= index < len(self.operations):
             choice = f"choose 1 to {len(self.operations)}" if self.operations else "none is in force"
             raise InputError(f"there is no edit {index + 1}; {choice}")
         return index
-
-    def _as_meant(self, spoken: Sequence[Operation], text: str) -> list[Operation]:
-        """The parser knows one focus. After edits to one sofa and one armchair, "them" is both."""
-        focus = self.scene.focus
-        if not focus or any(each.facet == "kind" for each in mentions(text, self.library.vocabulary)):
-            return list(spoken)
-        meant = [self._continuing(each, text) for each in spoken]
-        if not _SEVERAL.search(text) or len(self.subjects.standing(focus.kind, self.operations)) != 1:
-            return meant
-        others = [about for each in self.operations if (about := subject_of(each)) and each.op not in _TAKING_OUT]
-        others = [about for about in others if about.kind and not self.subjects.related(about.kind, focus.kind)]
-        on_focus = [each for each in meant if subject_of(each) == focus and each.op != "count"]
-        return [changed(each, subject=other) for other in others[-1:] for each in on_focus] + meant
-
-    def _continuing(self, operation: Operation, text: str) -> Operation:
-        """ "Smaller still" is about what was last made smaller, even when something else was spoken of since."""
-        if not (isinstance(operation, Resize) and operation.subject == self.scene.focus and _ONCE_MORE.search(text)):
-            return operation
-        alike = [subject_of(each) for each in self.operations if isinstance(each, Resize) and each.to == operation.to]
-        return operation if not alike or operation.subject in alike else changed(operation, subject=alike[-1])
 
     def _resolvable(self, operations: tuple[Operation, ...]) -> tuple[tuple[Operation, ...], tuple[str, ...]]:
         """Leaves out what the reference cannot give a meaning to, which would spoil every later turn."""

@@ -35,7 +35,8 @@ def in_force(operations: Sequence[Operation]) -> str:
 
 def results(answer: Answer, skipped: int) -> str:
     if skipped:
-        return f"These are the next {len(answer.matches or answer.near_misses)}, numbered from 1 again."
+        last = skipped + len(answer.matches or answer.near_misses)
+        return f"These are results {skipped + 1} to {last}, numbered from 1 again."
     if not (answer.reference or answer.edit.operations or answer.edit.unsupported):
         return 'Describe the room that you want, such as "a Nordic bedroom with a desk".'
     return " ".join((outcome(answer), *answer.edit.questions))

@@ -39,6 +39,7 @@ class Saved(Struct, frozen=True):
     room_id: str
     note: str
     reading: tuple[str, ...]
+    missed: tuple[str, ...] = ()
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -54,6 +55,8 @@ class Record(Struct, frozen=True, kw_only=True):
     shortlist: tuple[Saved, ...] = ()
     shown: tuple[str, ...] = ()
     """The results as the designer saw them, which is what "the second one" counts in."""
+    spoken_of: str | None = None
+    """The result that this turn explained or shortlisted, which is what "use it" means."""
     skipped: int = 0
     unsupported: tuple[str, ...] = ()
     questions: tuple[str, ...] = ()

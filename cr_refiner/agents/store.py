@@ -4,7 +4,7 @@ import re
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,7 +89,12 @@ class _FileLocks:
         except Timeout:
             raise ConversationError(_BUSY) from None
         with held:
-            yield
+            try:
+                yield
+            finally:
+                # Safe while it is held: a waiter that locks the unlinked file sees so, and tries again.
+                with suppress(OSError):
+                    (self._folder / conversation_id).unlink()
 
 
 class _ThreadLocks:

@@ -73,6 +73,11 @@ class Subjects:
         pieces = apply_edit(Edit(operations=tuple(after)), self.reference, self.vocabulary).pieces
         return [piece.traits for piece in pieces if f"kind:{kind}" in piece.traits.tags and not piece.assumed]
 
+    def lacks(self, kind: str, after: Sequence[Operation]) -> bool:
+        """Not even one that a brief takes for granted is left."""
+        pieces = apply_edit(Edit(operations=tuple(after)), self.reference, self.vocabulary).pieces
+        return not any(f"kind:{kind}" in piece.traits.tags for piece in pieces)
+
     def widest_absent(self, kind: str, after: Sequence[Operation]) -> str | None:
         """Without its bunk bed, a room may have no bed at all. None when it has some of this very kind."""
         return next((each for each in self.vocabulary.kinds.lineage(kind) if not self.standing(each, after)), None)

@@ -70,7 +70,7 @@ def brought_back(operations: Sequence[Operation], kind: str, subjects: Subjects)
 
 
 def forgotten(
-    operations: Sequence[Operation], phrase: str, focus: Subject | None, subjects: Subjects
+    operations: Sequence[Operation], phrase: str, focus: Subject | None, subjects: Subjects, *, looks_only: bool = False
 ) -> tuple[Operation, ...]:
     """Without what `phrase` names: "the marble", "the desk", "the sofa's colour"."""
     found, words = mentions(phrase, subjects.vocabulary), words_of(phrase)
@@ -93,7 +93,7 @@ def forgotten(
         if not isinstance(each, ops.SetLooks | ops.Avoid | Add | Replace):
             return each
         looks = looks_without(each.looks, goes)
-        if kinds and named and looks != each.looks and isinstance(each, Add | Replace):
+        if kinds and named and looks != each.looks and isinstance(each, Add | Replace) and not looks_only:
             return None  # "The oak desk" names the desk, not its oak.
         return changed(each, looks=looks) if looks or each.op in ("add", "replace") else None
 

@@ -24,6 +24,8 @@ class Shortlisted(Struct, frozen=True):
     note: str
     reading: tuple[str, ...]
     """The edits that were in force when it was shortlisted."""
+    missed: tuple[str, ...] = ()
+    """Those of them that it does not meet."""
 
 
 class Exchange(Struct, frozen=True):

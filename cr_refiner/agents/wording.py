@@ -46,10 +46,16 @@ _SMALL_WORDS = frozenset(
         "the my our that those both old original it them and a what i said about for of on in thing part bit being"
     )
 )
+_ORDINAL = "|".join((*_ORDINALS, "last", r"\d{1,6}(?:st|nd|rd|th)"))
+# "The third" is a result where no noun follows it.
+_A_PLACE = (
+    rf"\b(?:(?:the )?(?P<nth>{_ORDINAL}) (?:one|result|option|match)|"
+    rf"the (?P<bare>{_ORDINAL})(?= ?(?:$|[,;.?!])| (?:is|was|has|have|looks?|and|or|but|to|than|so|not|ranke?d?s?)\b)|"
+    rf"(?:result|option|number) #?(?P<n>{_N}))(?!\w)"
+)
 _NO_EDIT = (
     r"\b(?:undo|redo[.!]?$|start over|show (?:me |us )?more[.!]?$|short-?list|"
-    rf"(?:{'|'.join(_ORDINALS)}|last|\d+(?:st|nd|rd|th)) (?:one|result|option)|"
-    rf"(?:result|option) #?\d+|(?:use|pick|save|why not) the (?:{_NTH})[.?!]?$)(?!\w)"
+    rf"edits? #?\d+|(?:{_ORDINAL}) (?:{_CHANGE})|(?:use|pick|save|why not) the (?:{_NTH})[.?!]?$)(?!\w)|{_A_PLACE}"
 )
 _MOST_CLAUSES = 8
 _MOST_LISTED = 100
@@ -104,9 +110,14 @@ def numbers_in(phrase: str) -> list[int]:
     return [number_in(each) for each in found if each] if all(found) else []
 
 
+def places_mentioned(text: str) -> list[int]:
+    """The results that any sentence names, each once."""
+    return list(dict.fromkeys(map(number_in, _compiled(_A_PLACE).finditer(text))))
+
+
 def number_in(found: re.Match[str]) -> int:
     """1 where none is given, and -1 for "the last"."""
-    word = (found.groupdict().get("nth") or found.groupdict().get("n") or "1").lower()
+    word = next(filter(None, map(found.groupdict().get, ("nth", "bare", "n"))), "1").lower()
     return _NUMBERS.get(word) or int(word.rstrip("stndrh"))
 
 

@@ -19,6 +19,8 @@ class Option(Struct, frozen=True):
     note: str = ""
     reading: tuple[str, ...] = ()
     """What was asked for when it was chosen."""
+    missed: tuple[str, ...] = ()
+    """Those of them that it does not meet."""
 
 
 def client_page(before: Option | None, options: Sequence[Option], vocabulary: Vocabulary, imperial: bool) -> str:
@@ -30,7 +32,10 @@ def client_page(before: Option | None, options: Sequence[Option], vocabulary: Vo
             "name": name,
             "card": option.card,
             "note": option.note,
-            "reading": [sentence_case(in_units(phrase, imperial)) for phrase in option.reading],
+            "reading": [
+                sentence_case(in_units(phrase, imperial)) for phrase in option.reading if phrase not in option.missed
+            ],
+            "missed": [in_units(phrase, imperial) for phrase in option.missed],
             "furniture": _furniture(option.room, vocabulary, imperial),
         }
         for name, option in named

@@ -108,3 +108,8 @@ def test_a_damaged_file_is_reported(demo_library):
     (home_folder() / "conversations.sqlite").write_bytes(b"not a database" * 100)
     with pytest.raises(ConversationError, match="CR_REFINER_HOME"):
         Conversations(demo_library)
+
+
+def test_a_finished_turn_leaves_no_lock_file(conversations):
+    conversations.start(BEDROOM, "add a desk")
+    assert list((home_folder() / "locks").iterdir()) == []

@@ -217,3 +217,11 @@ def test_no_room_or_upload_makes_the_server_fail(client, fields, thing, data):
         body, headers = json.dumps({"room": room}), {"content-type": "application/json"}
         assert client.post("/api/conversations", content=body, headers=headers).status_code in (201, 400)
     assert client.post("/api/uploads", content=data).status_code in (200, 400)
+
+
+def test_the_client_is_not_told_that_a_near_miss_has_what_it_misses(client):
+    path, _ = start(client, room="demo/bedroom-1", brief="a glass wardrobe and add a desk")
+    act(client, path, "shortlist", room=1)
+    page = client.get(f"{path}/client.html").text
+    assert re.findall(r'<li class="chip">(.*?)</li>', page) == ["Add a desk"]
+    assert "not in this room: make the wardrobe glass." in page

@@ -74,13 +74,13 @@ def shortlisted(conversations: Conversations, key: str, imperial: bool) -> tuple
     Changes are marked only while every room of it was chosen for the edits now in force on that room.
     """
     conversation, library = conversations[key], conversations.library
-    turn, reference = conversation.current(), conversation.after(conversations.store.read(key, 0)).reference
+    turn, reference = conversation.current(), conversation.first_reference()
     in_step = turn.reference == reference and all(each.reading == turn.answer.reading for each in turn.shortlist)
     edit = turn.answer.edit if in_step else Edit()
     matches = [library.compare(each.room, edit, reference) for each in turn.shortlist]
     cards = side_by_side(reference, edit, matches, library.vocabulary, imperial)
     options = [
-        Option(each.room, card, each.note, each.reading)
+        Option(each.room, card, each.note, each.reading, each.missed)
         for each, card in zip(turn.shortlist, cards.results, strict=True)
     ]
     return (Option(reference, cards.reference) if reference and cards.reference else None), options

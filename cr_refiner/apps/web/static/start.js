@@ -50,7 +50,7 @@ async function upload(file, unit = "") {
   byId("unit-question").hidden = true;
   const found = await ask("POST", "uploads", { query: { name: file.name, unit }, body: file }).catch((error) => {
     byId("unit-question").hidden = !error.message.includes("--unit");
-    throw byId("unit-question").hidden ? error : new Error(`${file.name} gives lengths with no unit; pick one above`);
+    throw byId("unit-question").hidden ? error : new Error(`the lengths in ${file.name} have no unit; pick one above`);
   });
   if (found.rooms.length === 1) return begin({ room: found.native[0] });
   const cards = found.rooms.map((card, n) => galleryCard(card, () => begin({ room: found.native[n] }), card.room_id));
