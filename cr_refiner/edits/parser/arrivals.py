@@ -181,7 +181,8 @@ def _predecessor(talk: Discourse, frame: Frame, noun: Noun) -> Subject | None:
     replaces = frame.has("instead") or frame.verb in ("swap", "substitute")
     if vacancy and isinstance(vacancy.operation, Remove) and not scene.is_related(vacancy.kind, kind):
         does_its_job = scene.is_alike(vacancy.kind, kind) and not frame.has("also")
-        is_its_spot = frame.has("there") or frame.clause.tokens[-1].tag == "in" or frame.clause.tokens[0].tag == "in"
+        comes_in = not frame.verb and "in" in (frame.clause.tokens[0].tag, frame.clause.tokens[-1].tag)
+        is_its_spot = comes_in or frame.has("there")
         is_the_remedy = vacancy.strength < Strength.ASKED and not is_extra and frame.clause.link != "and"
         if (
             replaces

@@ -32,7 +32,7 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
             exact = frame.has("exact") or noun.is_exact
             talk.wish(Keep(subject=subject, exact=exact), Strength.ASKED, subject.kind)
     elif not made and noun and subject.kind and _only_names_it(talk, frame, noun):
-        is_had = talk.scene.is_one_to_a_room(subject.kind) or talk.scene.count(subject.kind) > 1
+        is_had = talk.scene.is_one_to_a_room(subject.kind) or talk.scene.count(subject.kind) > 1 or noun.lead == "with"
         talk.wish(Keep(subject=subject) if is_had else Add(kind=subject.kind), Strength.GUESSED, subject.kind)
     elif not any(wish.strength >= Strength.SUGGESTED for wish in made):
         _take_out(talk, frame, subject, any(wish.strength == Strength.IMPLIED for wish in made))
@@ -41,7 +41,7 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
 def _only_names_it(talk: Discourse, frame: Frame, noun: Noun) -> bool:
     """As "a king-size bed" does, in a room that has one."""
     is_plain = noun.determiner == "a" and not noun.is_different and noun.polarity == "wanted" and not noun.modifiers
-    return is_plain and len(talk.frames) == 1 and frame.clause.tags <= {"noun", "want", "speaker", "provide"}
+    return is_plain and len(talk.frames) == 1 and frame.clause.tags <= {"noun", "want", "speaker", "provide", "with"}
 
 
 def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Noun) -> bool:

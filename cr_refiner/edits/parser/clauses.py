@@ -249,7 +249,7 @@ def _mark_polarity(clause: Clause) -> None:
         if lead == "too" and polarity == "old" and tag in _CLEARS_LEAD | {"praise", "relation"}:
             polarity = "wanted"  # "So dull that a red one would help": the complaint is one word long.
         if tag in _LEADS:
-            lead = tag
+            lead = lead if lead in ("than", "old") and tag in ("prep", "on", "in") else tag
         elif tag in _CLEARS_LEAD:
             if tag != "unknown" and lead == "less":
                 polarity = "wanted"

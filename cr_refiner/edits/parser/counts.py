@@ -137,6 +137,7 @@ def _is_a_label(frame: Frame, index: int) -> bool:
         and token.start - before.end <= 2
     )
     following = at(frame.tokens, index + 1)
+    is_named = is_named or (before.words == "number" and frame.noun is None and not frame.has("should"))
     has_an_ending = following.start == token.end and following.words.isalpha() and following.tag != "times"
     counted = at(frame.tokens, index + 2) if following.tag == "more" else NOTHING
     is_named = is_named or following.tag in ("aspect", "abstract") or counted.plural

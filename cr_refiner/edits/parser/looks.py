@@ -148,12 +148,13 @@ def _sort_absent(frame: Frame, token: Token, found: _Sorted, scene: Scene, kind:
 
 def _asks_by_describing(frame: Frame, token: Token) -> bool:
     """Whether a look that the object lacks is the request, as in "I want the blue sofa"."""
-    asks = (
-        token.lead == "be"
-        or (token.lead == "of" and frame.has("be"))
-        or (frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of")
-    )
-    return asks and token.polarity == "wanted" and not frame.has_content
+    if token.polarity != "wanted":
+        return False
+    if token.tag == "style" and token.lead in ("for", "to") and frame.noun and token.start > frame.noun.end:
+        return True  # "Dropped in favour of the Nordic range."
+    is_predicate = token.lead == "be" or (token.lead == "of" and frame.has("be"))
+    is_ordered = frame.verb in ("want", "provide", "add", "make", "swap") and token.lead != "of"
+    return (is_predicate or is_ordered) and not frame.has_content
 
 
 def as_looks(tokens: Iterable[Token], vocabulary: Vocabulary) -> Looks:

@@ -177,6 +177,7 @@ def _with_unknown_head(noun: Noun, tokens: list[Token], first: int, opened: bool
         end = index + classes.index("being") + 1
     words, last = tokens[index:end], classes[end - index - 1]
     noun.modifiers = tokens[first:index]
+    noun.is_a_name = words[-1].is_a_name
     noun.is_physical = last == "thing" or not (is_english(words[-1].words) or words[-1].is_a_name)
     tag = "being" if last == "being" else "abstract" if last == "abstract" or classes[0] == "abstract" else "unknown"
     name = " ".join(word.words for word in words)

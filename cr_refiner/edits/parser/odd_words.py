@@ -56,6 +56,8 @@ def _is_surely_meant(frame: Frame, token: Token) -> bool:
 
 
 def _describes(frame: Frame, token: Token, following: Token) -> bool:
+    if token.is_a_name and token.lead == "in":
+        return False
     if token.tag in ("epithet", "detail"):
         return not token.words.endswith("ly")
     if isinstance(token, Noun):

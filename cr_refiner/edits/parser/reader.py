@@ -127,8 +127,10 @@ def _is_a_kind_as_text(frame: Frame, noun: Noun) -> bool:
         return frame.successor.head == "kind" or frame.verb in SWAPS
     if noun.determiner == "my" or noun.lead not in _BEFORE_A_TEXT_KIND:
         return False
-    if frame.verb in ("add", "remove") or noun.lead == "with":
+    if frame.verb == "add" or noun.lead == "with":
         return True
+    if frame.verb == "remove":
+        return noun.head == "thing" or noun.is_physical
     return not noun.definite and (noun.head == "thing" or noun.is_physical) and bool(noun.determiner or frame.verb)
 
 

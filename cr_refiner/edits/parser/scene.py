@@ -85,16 +85,11 @@ class Scene:
         for tier in kin.get(kind, ()):
             if found := [each for each in tier if self.count(each)]:
                 return sorted(found, key=lambda each: (self.count(each) > 1) != plural)
-        if len(lineage) > 1 and any(traits.kind == lineage[-2] for _, traits in self._things) and not self.count(kind):
-            return [lineage[-2]]  # The room calls it only a table.
-        if (
-            not self.count(kind)
-            and len(lineage) > 1
-            and self.count(lineage[-2])
-            and lineage[-2] not in ("storage", "table")
-        ):
-            return self.meanings(lineage[-2], plural)
-        return [kind]
+        if len(lineage) < 2 or self.count(kind) or not self.count(parent := lineage[-2]):
+            return [kind]
+        # "The double bed" may be any bed, but "the armchair" is no dining chair, unless the room calls it only a chair.
+        is_loose = len(lineage) > 2 or self.is_one_to_a_room(kind) or any(t.kind == parent for _, t in self._things)
+        return [parent if is_loose else kind]
 
     def sibling(self, kind: str) -> str | None:
         """The room's own bed or sofa, where `kind` is another sort of it."""
