@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from cr_refiner.errors import InputError
 
 Ranks = NDArray[np.intp]
-_DECIMALS = 9
+_DECIMALS = 12
 
 
 def positive_ranks(is_positive: ArrayLike, *scores: ArrayLike) -> Ranks:
