@@ -8,7 +8,7 @@ from cr_refiner.agents.clashes import FIELDS
 from cr_refiner.agents.subjects import Subjects, changed, is_all, subject_of
 from cr_refiner.agents.taking_back import forgotten
 from cr_refiner.chains.mentions import mentions
-from cr_refiner.edits.operations import Add, Keep, Operation, Replace, Resize, SetLooks, Subject
+from cr_refiner.edits.operations import Add, Keep, Looks, Operation, Replace, Resize, SetLooks, Subject
 
 _TAKING_OUT = ("remove", "replace")
 _ADJUSTING = ("set", "avoid", "match", "resize", "limit", "seats", "move", "mood")
@@ -16,8 +16,10 @@ _SEVERAL = re.compile(r"\b(them|they|both)\b", re.IGNORECASE)
 _ONCE_MORE = re.compile(r"\b(still|even|yet)\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"or\b(?!.*\b(?:rather|instead|actually)\b)", re.IGNORECASE)
 _UNTOUCHED = re.compile(
-    r"\b(as (it|they) (is|are|was|were)|as is|alone|un(changed|touched)|touch|change)\b", re.IGNORECASE
+    r"\b(as (it|they) (is|are|was|were)|as is|alone|un(changed|touched)|(don['’]?t|not|never) (touch|change))\b",
+    re.IGNORECASE,
 )
+_CLAUSE_END = re.compile(r"[,;.]|\b(?:but|then|and(?! the\b))\b", re.IGNORECASE)
 _FORMER = re.compile(r"\b(my|our|original|old|current|existing)\b", re.IGNORECASE)
 
 
@@ -31,15 +33,8 @@ class Context:
         """The question to ask where acting on the words would be a wild guess."""
         if has_moved and _FORMER.search(text) and any(isinstance(each, Keep) for each in spoken):
             return 'A piece cannot be carried to another room. Describe it instead, as in "a white oak wardrobe".'
-        focus = self.focus
-        if not (focus and focus.kind and spoken) or self._names_a_kind(text):
-            return None
-        if (
-            spoken[0].op in _ADJUSTING
-            and subject_of(spoken[0]) == focus
-            and self.subjects.lacks(focus.kind, self.in_force)
-        ):
-            return f"The room now has no {focus.kind}. Which piece do you mean?"
+        if spoken and self._is_about_nothing(spoken[0], text) and not _suits_a_room(spoken[0]):
+            return f"The room now has no {self.focus and self.focus.kind}. Which piece do you mean?"
         return None
 
     def as_meant(self, spoken: Sequence[Operation], text: str) -> list[Operation]:
@@ -47,6 +42,8 @@ class Context:
         focus = self.focus
         if not focus or self._names_a_kind(text):
             return list(spoken)
+        if spoken and self._is_about_nothing(spoken[0], text):
+            return [changed(each, subject=Subject()) if _suits_a_room(each) else each for each in spoken]
         meant = [self._widened(self._continuing(each, text), text) for each in spoken]
         if not _SEVERAL.search(text) or len(self.subjects.standing(focus.kind, self.in_force)) != 1:
             return meant
@@ -59,12 +56,27 @@ class Context:
         """The edits in force, less those to a piece of the reference that is now to be left as it is."""
         left = self.in_force
         altered = [about.kind for each in spoken if each.op != "keep" and (about := subject_of(each))]
-        for each in spoken if _UNTOUCHED.search(text) else ():
+        clauses = " ; ".join(filter(_UNTOUCHED.search, _CLAUSE_END.split(text)))
+        named = [each.name for each in mentions(clauses, self.subjects.vocabulary) if each.facet == "kind"]
+        named = named or ([self.focus.kind] if clauses and self.focus and self.focus.kind else [])
+        for each in spoken:
             if not (isinstance(each, Keep) and is_all(each.subject) and (kind := each.subject.kind)):
                 continue
-            if self.subjects.standing(kind) and not any(self.subjects.related(kind, other) for other in altered):
+            is_named = any(self.subjects.related(kind, name) for name in named)
+            if (
+                is_named
+                and self.subjects.standing(kind)
+                and not any(self.subjects.related(kind, other) for other in altered)
+            ):
                 left = forgotten(left, kind, None, self.subjects)
         return left
+
+    def _is_about_nothing(self, operation: Operation, text: str) -> bool:
+        """Whether it adjusts "it", a piece that has since left the room."""
+        focus = self.focus
+        if not (focus and focus.kind and operation.op in _ADJUSTING and subject_of(operation) == focus):
+            return False
+        return not self._names_a_kind(text) and self.subjects.lacks(focus.kind, self.in_force)
 
     def _names_a_kind(self, text: str) -> bool:
         return any(each.facet == "kind" for each in mentions(text, self.subjects.vocabulary))
@@ -89,3 +101,10 @@ class Context:
                 if names := getattr(looks, field):
                     looks = changed(looks, **{field: tuple(dict.fromkeys(getattr(each.looks, field) + names))})
         return changed(operation, looks=looks)
+
+
+def _suits_a_room(operation: Operation) -> bool:
+    """A mood or a style: "make it cosier" needs no piece."""
+    if isinstance(operation, SetLooks):
+        return operation.looks == Looks(styles=operation.looks.styles)
+    return operation.op == "mood"

@@ -208,8 +208,9 @@ class PendingTurn:
         entries = {each.room_id: each for each in self.shortlist}
         if room_id not in entries and len(entries) >= MOST_SHORTLISTED:
             raise InputError(f"the shortlist holds {MOST_SHORTLISTED} rooms at most; take one off first")
-        reading = self._search().reading
-        entry = entries.get(room_id) or Saved(room_id, "", reading, tuple(reading[i] for i in self._missed_by(room)))
+        reading, unmet = self._search().reading, self._missed_by(room)
+        missed = tuple(phrase for index, phrase in enumerate(reading) if index in unmet)
+        entry = entries.get(room_id) or Saved(room_id, "", reading, missed)
         entries[room_id] = (
             entry if note is None else replace(entry, note=note.encode(errors="replace").decode().strip())
         )

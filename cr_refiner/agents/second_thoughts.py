@@ -44,7 +44,11 @@ def _drop_several(turn: PendingTurn, found: re.Match[str]) -> str | None:
     return turn.rewrite(operations) if chosen else None
 
 
-@command(r"(?:only keep|keep only|just keep) (?P<what>.{1,80}) (?:edit|change|request)s?")
+@command(
+    r"(?:only keep|keep only|just keep) (?P<what>.{1,80}) (?:edit|change|request)s?",
+    r"(?:start (?:over|again)|(?:undo|drop|forget|clear|reset) (?:everything|it all)),? "
+    r"(?:but keep|keeping|except(?: for)?|apart from|but) (?P<what>.{1,80}?)(?: (?:edit|change|request)s?)?",
+)
 def _drop_the_rest(turn: PendingTurn, found: re.Match[str]) -> str | None:
     if not only_names(found["what"], turn.library.vocabulary, ASPECT_WORDS):
         return None
@@ -178,6 +182,15 @@ def _meant_another_kind(turn: PendingTurn, found: re.Match[str]) -> str | None:
     return turn.take([Replace(subject=focus, kind=named[0].name)])
 
 
+@command(r"no[,.!]+ (?P<what>.{1,80})")
+def _meant_other_looks(turn: PendingTurn, found: re.Match[str]) -> str | None:
+    """ "No, fabric" asks for what "no fabric" bans."""
+    vocabulary = turn.library.vocabulary
+    facets = {each.facet for each in mentions(found["what"], vocabulary)}
+    is_looks = facets and "kind" not in facets and only_names(found["what"], vocabulary)
+    return turn.edit(found["what"]) if is_looks and turn.scene.focus else None
+
+
 def _latest_for(phrase: str, turn: PendingTurn) -> list[Operation]:
     """The latest step's edits to the focus, made to the object that `phrase` names instead."""
     named = mentions(phrase, turn.library.vocabulary)
@@ -195,6 +208,9 @@ def _another(turn: PendingTurn, _: re.Match[str]) -> str | None:
     if not ((focus := turn.scene.focus) and focus.kind and turn.operations):
         return None
     latest = turn.operations[-1]
+    if isinstance(latest, Replace) and focus == Subject(kind=latest.kind):
+        number = len(turn.subjects.standing(latest.kind, turn.operations)) + 1
+        return turn.rewrite([*turn.operations[:-1], changed(latest, count=number)])
     return turn.take([changed(latest, count=1)]) if isinstance(latest, Add) and latest.kind == focus.kind else None
 
 

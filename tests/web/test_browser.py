@@ -171,6 +171,8 @@ def test_a_brief_or_an_uploaded_schedule_starts_a_conversation(page):
     schedule = b"Room,Item,Width,Depth\nLounge,Sofa,210,90\nStudy,Desk,140,70\n"
     page.locator("#file").set_input_files({"name": "flat.csv", "mimeType": "text/csv", "buffer": schedule})
     button(page, "centimetres").click()
+    expect(page.locator("#uploaded-rooms .card").last).to_contain_text("Study")
+    expect(page.locator("#uploaded-rooms .card").last).not_to_contain_text("flat/")
     page.locator("#uploaded-rooms .card").last.click()
     expect(page.locator("#reference")).to_contain_text("desk, 1.40 m × 0.70 m")
 

@@ -53,7 +53,9 @@ async function upload(file, unit = "") {
     throw byId("unit-question").hidden ? error : new Error(`the lengths in ${file.name} have no unit; pick one above`);
   });
   if (found.rooms.length === 1) return begin({ room: found.native[0] });
-  const cards = found.rooms.map((card, n) => galleryCard(card, () => begin({ room: found.native[n] }), card.room_id));
+  // Ids begin with the file's name, which would crowd out the part that tells the rooms apart.
+  const name = (card) => card.room_id.replace(/^[^/]*\/(?=.)/, "");
+  const cards = found.rooms.map((card, n) => galleryCard(card, () => begin({ room: found.native[n] }), name(card)));
   byId("uploaded-title").textContent = `${found.has_more ? "The first " : ""}${cards.length} rooms of ${file.name}: pick one`;
   byId("uploaded-rooms").replaceChildren(...cards);
   byId("uploaded").hidden = false;
