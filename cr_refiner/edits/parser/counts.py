@@ -6,30 +6,14 @@ from cr_refiner.edits.operations import Add, Count, Seats, Subject
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import MOST, NOTHING, Noun, Token, at
+from cr_refiner.edits.parser.tokens import COMMANDS, MOST, WISHES, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 COUNT_TAGS = frozenset({"number", "many", "factor", "less", "up", "down", "seats"})
-_INTRODUCES_A_COUNT = frozenset(
-    {
-        "",
-        "to",
-        "only",
-        "bound",
-        "want",
-        "make",
-        "provide",
-        "be",
-        "have",
-        "with",
-        "keep",
-        "swap",
-        "there_is",
-        "up",
-        "down",
-    }
-    | {"should", "would", "add", "remove", "is", "put", "lack"}
-)
+_INTRODUCES_A_COUNT = COMMANDS | WISHES | {
+    "", "to", "only", "bound", "be", "is", "have", "with", "there_is", "lack", "up", "down",
+}  # fmt: skip
+_BEFORE_A_LABEL = ("unknown", "abstract", "noun", "the", "speaker")
 
 
 def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]:
@@ -47,8 +31,8 @@ def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]
     for index, token in enumerate(frame.tokens):
         if token.tag == "number" and token.polarity == "wanted":
             yield from _lone_number(frame, index, whole, have, scene)
-        elif token.tag == "noun" and isinstance(token, Noun) and token.number and token.lead in ("seats", "for"):
-            yield from _seats(frame, token, token.number, whole, scene) if token.head == "being" else ()
+        elif isinstance(token, Noun) and token.head == "being" and token.number and token.lead in ("seats", "for"):
+            yield from _seats(frame, token.number, whole, scene)
         elif token.tag == "factor" and have and (frame.has("many") or _counts_them(frame)):
             yield _exactly(whole, round(have * float(token.value)), Strength.ASKED)
     if have and (direction := _direction(frame)):
@@ -95,61 +79,48 @@ def _stated(frame: Frame, token: Token, number: int, subject: Subject, have: int
 
 
 def _lone_number(frame: Frame, index: int, subject: Subject, have: int, scene: Scene) -> Iterator[Wish]:
-    token, following = frame.tokens[index], at(frame.tokens, index + 1)
-    before = at(frame.tokens, index - 1)
+    """A number with no noun of its own: "from four to six", "one is plenty", "two more"."""
+    before, token, following = (at(frame.tokens, index + offset) for offset in (-1, 0, 1))
     number = int(min(token.amount, MOST))
-    if _is_a_label(frame, index) and before.tag != "number":
+    counts_people = following.tag == "of" and at(frame.tokens, index + 2).tag == "speaker"
+    is_a_step = token.lead == "by" or following.tag in ("more", "less", "another")
+    if following.words == "off" or token.lead == "remove" or (following.tag == "many" and following.value == "fewer"):
+        yield from [_exactly(subject, have - number, Strength.ASKED)] * (have > number)
+    elif before.tag == "number" or _is_a_label(frame, index):
         return
-    if token.lead in ("seats", "for") or following.tag == "seats":
-        yield from _seats(frame, token, number, subject, scene)
-    elif token.lead == "remove" or following.words == "off":
-        yield _exactly(subject, have - number, Strength.ASKED)
-    elif (
-        token.lead == "by"
-        or following.tag in ("more", "less", "another")
-        or (token.lead == "add" and "there" not in before.words)
-    ):
-        fewer = following.tag == "less" or frame.has("down")
-        yield _exactly(subject, have - number if fewer else have + number, Strength.ASKED)
+    elif counts_people or token.lead in ("seats", "for") or following.tag == "seats":
+        yield from _seats(frame, number, subject, scene)
+    elif is_a_step or (token.lead == "add" and "there" not in before.words):
+        is_fewer = following.tag == "less" or frame.has("down")
+        yield _exactly(subject, have - number if is_fewer else have + number, Strength.ASKED)
     elif before.value == "between" and following.tag == "number":
-        yield Wish(
-            Count(subject=subject, at_least=number, at_most=int(min(following.amount, MOST))),
-            Strength.ASKED,
-            subject.kind,
+        low, high = sorted((number, int(min(following.amount, MOST))))
+        yield Wish(Count(subject=subject, at_least=low, at_most=high), Strength.ASKED, subject.kind)
+    elif token.lead in _INTRODUCES_A_COUNT and following.tag not in ("of", "all", "for"):
+        is_an_age = before.words in ("is", "are", "am", "was", "were") and not frame.has(
+            "only", "bound", "many", "enough"
         )
-    elif following.tag == "many" and following.value:
-        if following.value == "fewer" and have > number:  # "One too many."
-            yield _exactly(subject, have - number, Strength.SUGGESTED)
-    elif following.tag == "of" and at(frame.tokens, index + 2).tag == "speaker":
-        yield from _seats(frame, token, number, subject, scene)
-    elif _is_a_label(frame, index) or token.lead not in _INTRODUCES_A_COUNT or following.tag in ("of", "all", "for"):
-        return
-    elif before.words not in ("is", "are", "am", "was", "were") or frame.has("only", "bound", "many", "enough"):
-        yield from _stated(frame, token, number, subject, have, scene)
+        yield from () if is_an_age else _stated(frame, token, number, subject, have, scene)
 
 
 def _is_a_label(frame: Frame, index: int) -> bool:
-    """Whether a number names something, as in "item 4", "flat 12" and "ready by the 3rd"."""
-    token, before = frame.tokens[index], at(frame.tokens, index - 1)
-    is_named = (
-        before.words != "me"
-        and before.tag in ("number", "unknown", "abstract", "noun", "the", "speaker")
-        and token.start - before.end <= 2
+    """Whether a number names or counts something else: "flat 12", "the 3rd", "two more mouths"."""
+    before, token, following, further = (at(frame.tokens, index + offset) for offset in (-1, 0, 1, 2))
+    return (
+        (before.tag in _BEFORE_A_LABEL and before.words != "me" and token.start - before.end <= 2)
+        or (before.words == "number" and frame.noun is None and not frame.has("should"))
+        or (following.start == token.end and following.words.isalpha() and following.tag != "times")
+        or following.tag in ("aspect", "abstract")
+        or (following.tag == "more" and further.plural)
+        or token.amount % 1 > 0
     )
-    following = at(frame.tokens, index + 1)
-    is_named = is_named or (before.words == "number" and frame.noun is None and not frame.has("should"))
-    has_an_ending = following.start == token.end and following.words.isalpha() and following.tag != "times"
-    counted = at(frame.tokens, index + 2) if following.tag == "more" else NOTHING
-    is_named = is_named or following.tag in ("aspect", "abstract") or counted.plural
-    return is_named or has_an_ending or token.amount % 1 > 0
 
 
-def _seats(frame: Frame, token: Token, people: int, subject: Subject, scene: Scene) -> Iterator[Wish]:
-    assert subject.kind is not None
+def _seats(frame: Frame, people: int, subject: Subject, scene: Scene) -> Iterator[Wish]:
     strength = Strength.ASKED if frame.has("seats") and frame.stance != "reason" else Strength.IMPLIED
     if frame.only_tells:
         strength = Strength.GUESSED
-    root = scene.vocabulary.kinds.root(subject.kind)
+    root = scene.vocabulary.kinds.root(subject.kind or "")
     if root in table("kin")["shared_seats"]:
         yield Wish(Seats(subject=subject, people=people), strength, subject.kind)
     elif root in table("kin")["single_seats"] and people != scene.count(subject.kind):

@@ -76,7 +76,8 @@ def about_nothing_named(talk: Discourse, frame: Frame) -> None:
         talk.questions += [f'Which piece is "{talk.words_of(frame)}" about?'] * (len(talk.frames) == 1)
         talk.decline(frame, Strength.GUESSED)
     else:
-        is_ordered = frame.verb in ("make", "swap") and not frame.has("remove", "gone")
+        is_ordered = frame.verb in ("make", "swap") and first.tag not in ("prep", "in", "for")
+        is_ordered &= not frame.has("remove", "gone")
         is_plain = is_ordered or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
         describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
 

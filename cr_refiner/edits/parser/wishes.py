@@ -128,6 +128,9 @@ def _says_less(mine: Operation, theirs: Operation) -> bool:
     if isinstance(mine, Remove):
         is_about_the_same = mine.subject in (Subject(kind=mine.subject.kind), getattr(theirs, "subject", None))
         return is_about_the_same and isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
+    if isinstance(mine, Resize) and isinstance(theirs, Resize):
+        # Of two opposite changes the earlier goes, being looked at first.
+        return mine.subject == theirs.subject and {mine.to, theirs.to} in map(set, (_OVERALL, *_CHANGED_BY.values()))
     if isinstance(mine, Resize):
         is_measured = isinstance(theirs, Limit) and mine.to in (*_OVERALL, *_CHANGED_BY[theirs.dimension])
         return is_measured or isinstance(theirs, LimitArea)
