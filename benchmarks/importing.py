@@ -64,7 +64,7 @@ def _front3d(count: int, scratch: Path) -> Iterator[Row]:
 
     reading = _reading(*houses)
     yield Row(
-        f"read {count} 3D-FRONT houses", reading, "json.load of them", median_seconds(parse, repeats=3), at_most=1
+        f"read {count} 3D-FRONT houses", reading, "json.load of them", median_seconds(parse, repeats=1), at_most=1
     )
     yield Row(f"read {count} 3D-FRONT houses", reading, "read a tenth of them", _reading(*tenth), at_most=11)
 
@@ -86,7 +86,7 @@ def _reading(*paths: Path) -> float:
         deque(reading, maxlen=0)
         assert reading.account.rooms and not reading.account.failed, reading.account.failures
 
-    return median_seconds(read, repeats=3)
+    return median_seconds(read, repeats=3 if len(paths) < 100 else 1)
 
 
 def _peak_megabytes(path: Path) -> float:

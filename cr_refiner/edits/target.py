@@ -71,25 +71,41 @@ def apply_edit(edit: Edit, reference: Room | None, vocabulary: Vocabulary | None
     return Target(edit, reference, tuple(draft.pieces), tuple(draft.requirements), room_type, named_by, reading, notes)
 
 
-def _number_fitting(draft: Draft, requirement: Requirement) -> int:
-    selector = requirement.among or requirement.selector
-    return len(draft.fitting(selector)) if selector else 0
+def _number_fitting(draft: Draft, requirement: Requirement) -> tuple[int, int]:
+    """By labels alone: how many pieces fit its selector, and how many they are among."""
+    selector, among = requirement.selector, requirement.among
+    return len(draft.fitting(selector)) if selector else 0, len(draft.fitting(among)) if among else 0
 
 
-def _amended(requirement: Requirement, before: int, now: int) -> Requirement | None:
-    """An earlier requirement, after a later operation changed the number of its objects from `before` to `now`.
+def _amended_share(requirement: Requirement, before: tuple[int, int], now: tuple[int, int]) -> Requirement | None:
+    """After "make the armchairs red", neither an added green one nor one then made blue has to be red."""
+    (fitted, were), (fit, are) = before, now
+    if not are or (not fit and fitted):
+        return None
+    if fit >= fitted and are <= were:
+        return requirement
+    changes: dict[str, Any] = {"text": f"{requirement.text}, but for what was changed later"}
+    if requirement.kind:
+        if fit == are <= were:
+            return requirement
+        changes |= {"among": None, "at_least": max(1, min(fit, were))}
+    elif fit >= requirement.at_least * are:
+        return requirement
+    else:
+        changes["at_least"] = requirement.at_least * fit / are
+    return replace(requirement, **changes, fallback=requirement.fallback and replace(requirement.fallback, **changes))
+
+
+def _amended(requirement: Requirement, counted: tuple[int, int], recounted: tuple[int, int]) -> Requirement | None:
+    """An earlier requirement, after a later operation changed the number of its objects.
 
     "Lose the bed and add a bunk" must not go on demanding no bed.
     """
-    if now == before:
+    if counted == recounted:
         return requirement
-    if requirement.among and requirement.kind and now > before > 0:
-        # "Make the armchair red and add a green one": the newcomer is not bound by what was said before it came.
-        counting = {"among": None, "at_least": before, "text": f"{requirement.text}, but for the {now - before} put in"}
-        fallback = requirement.fallback and replace(requirement.fallback, **counting)
-        return replace(requirement, **counting, fallback=fallback)
     if requirement.among:
-        return requirement if now else None
+        return _amended_share(requirement, counted, recounted)
+    now = recounted[0]
     if requirement.at_least <= now <= requirement.at_most or requirement.kind is None:
         return requirement
     if now == 0:

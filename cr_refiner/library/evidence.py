@@ -17,6 +17,7 @@ from cr_refiner.scoring.meeting import products_fitting, tally_fitting, within_b
 _NAME_OF = {"style": 1, "material": 2, "color": 3}
 _ADJECTIVES = {"width": " wide", "height": " high", "depth": " deep", "footprint": ""}
 _UNRECORDED = {"color": "colour", "word": "description", "footprint": "size"}
+_SIDES = ("left", "right", "front", "behind")
 _MOST_LISTED = 3
 
 
@@ -42,7 +43,8 @@ def checks_of(
     for n, (room, held, fit, of) in enumerate(zip(rooms, products, fitting.tolist(), among.tolist(), strict=True)):
         about = tuple([i for i, product in enumerate(held) if is_about[product]])
         if not listed or not about:
-            evidence = _number(requirement, fit, of, [columns.names[held[i]][0] for i in about]) + was
+            evidence = _number(requirement, fit, of, [columns.names[held[i]][0] for i in about])
+            evidence += was if fit or requirement.was != "none" else ""
         else:
             seen: dict[str, int] = {}
             for i in about:
@@ -50,7 +52,7 @@ def checks_of(
                 facts = [_fact(shown, room.objects[i], names, fits[held[i]]) for shown in requirement.shown]
                 if is_anchor and selector.anchor and room.objects[i].position:
                     anchors = [a for a, product in enumerate(held) if is_anchor[product] and a != i]
-                    facts[-1] = _whereabouts(columns, int(rows[n]), i, anchors, selector.anchor.partition(":")[2])
+                    facts[-1] = _whereabouts(columns, int(rows[n]), i, anchors, selector)
                 line = f"{names[0]}: {', '.join(filter(None, facts))}".removesuffix(": ")
                 seen[line] = seen.get(line, 0) + 1
             evidence = "; ".join([line if times == 1 else f"{times} × {line}" for line, times in seen.items()]) + was
@@ -82,7 +84,8 @@ def _fact(shown: Shown, thing: RoomObject, names: Names, fits: int) -> str:
     return known or f"no {_UNRECORDED.get(shown, shown)} recorded"
 
 
-def _whereabouts(columns: RoomColumns, row: int, i: int, anchors: list[int], anchor_name: str) -> str:
+def _whereabouts(columns: RoomColumns, row: int, i: int, anchors: list[int], selector: Selector) -> str:
+    relation, anchor_name = selector.relation, str(selector.anchor).partition(":")[2]
     boxes = _Rows(columns.boxes[columns.starts[row] : columns.starts[row + 1]].tolist())
     offsets = [(box.offset(boxes, i, a), a) for a in anchors if not math.isnan(boxes[a, box.X])]  # type: ignore[arg-type]
     if not offsets:
@@ -91,7 +94,9 @@ def _whereabouts(columns: RoomColumns, row: int, i: int, anchors: list[int], anc
     beside, before = abs(right) - boxes[anchor, box.WIDTH] / 2, abs(front) - boxes[anchor, box.DEPTH] / 2
     if beside <= 0 and before <= 0:
         return f"{'over' if boxes[i, box.Y] > boxes[anchor, box.Y] else 'under'} the {anchor_name}"
-    side = ("right of" if right > 0 else "left of") if beside > before else "in front of" if front > 0 else "behind"
+    # Off a corner it is both beside and before, and the side that was asked about is the one to name.
+    is_beside = relation in ("left", "right") if min(beside, before) > 0 and relation in _SIDES else beside > before
+    side = ("right of" if right > 0 else "left of") if is_beside else "in front of" if front > 0 else "behind"
     return f"{gap:.2f} m {side if boxes[anchor, box.HAS_YAW] else 'from'} the {anchor_name}"
 
 

@@ -307,3 +307,12 @@ def test_the_evidence_for_a_place_gives_side_and_distance():
     move = edit(ops.Move(subject=the("nightstand"), place=Placement(relation="right", anchor="bed")))
     (check,) = compare(bedroom("other", BED, LEFT), move, bedroom()).checks
     assert check.evidence == "nightstand: 0.10 m left of the bed; 0 of 1 placed as asked"
+
+
+@pytest.mark.parametrize("first", [the("nightstand"), the(None)])
+def test_a_piece_changed_later_is_excused_from_an_earlier_look(first):
+    black, red = Looks(colors=("black",)), Looks(colors=("red",))
+    later = the("nightstand", pick="left") if first.kind else the("nightstand")
+    changes = ops.SetLooks(subject=first, looks=black), ops.SetLooks(subject=later, looks=red)
+    assert meets(apply_edit(edit(*changes), bedroom()).room.objects, *changes)
+    assert not meets([BED, replace(LEFT, color="red"), replace(RIGHT, color="red"), WARDROBE], *changes)
