@@ -173,7 +173,8 @@ def _stance(clause: Clause, previous: Clause | None) -> Stance:
         return "remark"
     is_a_purpose = clause.tokens[0].tag == "to" and at(clause.tokens, 1).tag in _PURPOSES and not tags & WISHES
     if is_a_purpose or clause.link == "because" or (clause.link == "so" and _is_purpose(clause)):
-        return "request" if tags & {"want", "would"} and clause.tokens[0].tag != "to" else "reason"
+        asks = "gone" in tags or (tags & {"want", "would"} and clause.tokens[0].tag != "to")
+        return "request" if asks else "reason"
     if tags & _ASKING or clause.link == "if" or _is_to_be(clause):
         return "request"
     subject, verb = clause.tokens[0], at(clause.tokens, 1)

@@ -34,7 +34,7 @@ def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]
         elif isinstance(token, Noun) and token.head == "being" and token.number and token.lead in ("seats", "for"):
             yield from _seats(frame, token.number, whole, scene)
         elif token.tag == "factor" and have and (frame.has("many") or _counts_them(frame)):
-            yield _exactly(whole, round(have * float(token.value)), Strength.ASKED)
+            yield _exactly(whole, max(1, round(have * float(token.value))), Strength.ASKED)
     if have and (direction := _direction(frame)):
         strength = Strength.IMPLIED if frame.stance == "remark" else Strength.SUGGESTED
         fewer = Count(subject=whole, at_least=min(1, have - 1), at_most=have - 1)

@@ -99,7 +99,8 @@ def _is_not_english(frame: Frame) -> bool:
 def _sets_a_scene(frame: Frame, follows_an_order: bool) -> bool:
     """Whether it brings in a creature, the weather or a state of things. Chatter has a speaker, or stands apart."""
     clause = frame.clause
-    is_part_of_the_order = (clause.link == "and" and follows_an_order) or (clause.link == "stop" and bool(clause.nouns))
+    goes_on = clause.link == "and" or (clause.link == "comma" and clause.tokens[0].tag in _ORDERS)
+    is_part_of_the_order = (goes_on and follows_an_order) or (clause.link == "stop" and bool(clause.nouns))
     if not is_part_of_the_order or not clause.tags.isdisjoint(("speaker", "would", "like", "is", "was", "want")):
         return False
     nouns = [token for token in clause.tokens if isinstance(token, Noun) and token.lead not in _ONLY_MENTIONED]

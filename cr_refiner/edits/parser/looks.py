@@ -10,7 +10,7 @@ from cr_refiner.edits.parser.discourse import Discourse, strength_of
 from cr_refiner.edits.parser.frames import CONTENT, Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import LOOKS, Token
+from cr_refiner.edits.parser.tokens import LOOKS, Noun, Token
 from cr_refiner.edits.parser.wishes import Strength
 from cr_refiner.rooms.vocabulary import Vocabulary
 
@@ -182,13 +182,23 @@ def read_likeness(talk: Discourse, frame: Frame, subject: Subject) -> None:
     """Reads "to match the wardrobe" and "the same colour as the sofa"."""
     aspects = dict.fromkeys(cast(Aspect, t.value) for t in frame.tokens if t.tag == "aspect" and t.value)
     for token in frame.tokens:
-        if token.tag == "match" and token.polarity != "banned" and (source := token.target) and source.head == "kind":
-            kind = talk.scene.meanings(source.value, source.plural)[0]
+        if (
+            token.tag == "match"
+            and token.polarity != "banned"
+            and (source := token.target)
+            and (kind := _source(talk, source, subject))
+        ):
             strength = Strength.IMPLIED if frame.stance == "remark" else Strength.SUGGESTED
             if frame.has("dimension"):
                 talk.decline(frame, strength, subject.kind)
             else:
                 talk.wish(MatchLooks(subject=subject, source=kind, aspects=tuple(aspects)), strength, subject.kind)
+
+
+def _source(talk: Discourse, noun: Noun, subject: Subject) -> str | None:
+    if noun.head == "it":
+        return next((kind for kind in talk.kinds_named_before(noun) if kind != subject.kind), None)
+    return talk.scene.meanings(noun.value, noun.plural)[0] if noun.head == "kind" else None
 
 
 def read_mood(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool) -> None:

@@ -8,7 +8,7 @@ from cr_refiner.rooms.vocabulary import Vocabulary
 from cr_refiner.rooms.words import singular
 
 _BEFORE_A_CHOICE = ("in", "with", "to", "for", "be", "provide", "want")
-_ASKING_FOR_A_PART = ("with", "have", "without", "want", "add", "provide")
+_ASKING_FOR_A_PART = ("with", "have", "on", "without", "want", "add", "provide")
 
 
 def modifiers_of(noun: Noun) -> list[Token]:

@@ -64,7 +64,7 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
             # In "my alcove is 1.5 m wide", the length is the most that the object may measure.
             frame.tokens = [token for token in frame.tokens if token.tag in ("length", "size", "dimension")]
             describe(talk, frame, subject, Strength.GUESSED)
-    elif subject is None or subject.kind is None or (noun is None and frame.has("anywhere")):
+    elif subject is None or subject.kind is None or (noun is None and _is_of_everything(frame)):
         if frame.successor and (frame.successor.head == "kind" or frame.verb in SWAPS):
             frame.noun, frame.successor = frame.successor, None
             _about_an_object(talk, frame, frame.noun)
@@ -77,6 +77,13 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
     else:
         talk.focus = pronouns.narrowed(talk, frame, subject, subject.kind)
         change(talk, frame, talk.focus)
+
+
+def _is_of_everything(frame: Frame) -> bool:
+    """As "no black anywhere" and "nothing black" are."""
+    return frame.has("anywhere") or (
+        frame.stance == "fragment" and frame.clause.tokens[0].words == "nothing" and frame.has(*LOOKS)
+    )
 
 
 def _wants_one_more(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:

@@ -44,7 +44,7 @@ def _pointing_at(noun: Noun, earlier: list[Token]) -> Token | None:
     if word.tag == "on" and noun.head in ("kind", "it") and _has_something_to_place(earlier):
         word.tag, word.value = "relation", "on"
         return word
-    is_compared = at(earlier, len(earlier) - 2).tag == "comparative" and _has_something_to_place(earlier)
+    is_compared = at(earlier, len(earlier) - 2).tag == "comparative"
     if word.tag == "than" and is_compared and noun.head == "kind" and noun.definite:
         return word
     if word.tag == "like" and noun.head == "kind" and noun.definite:
@@ -139,6 +139,8 @@ def _is_main_object(noun: Noun, clause: Clause, main: list[Noun], scene: Scene) 
     swaps, lead = not clause.tags.isdisjoint(SWAPS), noun.lead
     if lead == "like" and (clause.stance == "remark" or noun.definite):
         return False
+    if clause.stance == "remark" and len(clause.nouns) > 1 and scene.vocabulary.role(noun.value) == "opening":
+        return False
     if scene.is_known and not scene.is_main_furniture(noun.value) and not scene.count(scene.meanings(noun.value)[0]):
         # Books and televisions are mostly named in passing.
         is_asked = lead in _GOVERNING or lead in ("", "old", "not", "without") or (swaps and not noun.definite)
@@ -183,7 +185,12 @@ def _is_asked_for(noun: Noun, clause: Clause, main: list[Noun], nouns: list[Noun
             return False
         if noun.head == "unknown" and not noun.is_physical:
             return not main and not clause.nouns and bool(noun.determiner or not noun.words.endswith("ing"))
-        if noun.lead == "have" and main and noun.head != "being" and not any(t.tag == "on" for t in clause.tokens):
+        if (
+            noun.lead in ("have", "be")
+            and main
+            and noun.head != "being"
+            and not any(t.tag == "on" for t in clause.tokens)
+        ):
             return False  # A detail of the object: "let the plant have flowers".
         return not main or noun.head != "unknown" or (noun.determiner == "a" and noun.lead != "want")
     if noun.lead or main:

@@ -71,7 +71,8 @@ def _adjective(frame: Frame, index: int, subject: Subject) -> _Reading:
     """The change that a word of size asks for: its own, or the opposite where it is a complaint."""
     token, following = frame.tokens[index], at(frame.tokens, index + 1)
     if not (frame.noun and token in frame.noun.modifiers):
-        if _qualifies_another_noun(frame.tokens, index):
+        is_of_oneself = token.lead in ("is", "was") and at(frame.tokens, index - 2).words in ("i", "we", "he", "she")
+        if is_of_oneself or _qualifies_another_noun(frame.tokens, index):
             return None
         if subject.kind and (owner := _said_of(frame, index)):
             # "It makes the room feel tiny" calls the object too large.

@@ -78,7 +78,9 @@ def about_nothing_named(talk: Discourse, frame: Frame) -> None:
     else:
         is_ordered = frame.verb in ("make", "swap") and first.tag not in ("prep", "in", "for")
         is_ordered &= not frame.has("remove", "gone")
-        is_plain = is_ordered or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
+        is_plain = (
+            is_ordered or first.words == "nothing" or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
+        )
         describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
 
 
