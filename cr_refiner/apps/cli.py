@@ -1,5 +1,7 @@
 """The `cr-refiner` command."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -46,6 +48,9 @@ def _options(
 
 
 def main() -> None:
+    # Imports and rooms make many objects and few cycles; looking for cycles as often as usual takes a quarter of a run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A tick that the console's code page lacks is no reason to stop.
     try:

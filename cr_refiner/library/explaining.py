@@ -5,6 +5,7 @@ import math
 from cr_refiner.edits.target import Target
 from cr_refiner.library.answer import Check, Match, Pair
 from cr_refiner.library.evidence import checks_of
+from cr_refiner.library.texts import Packed
 from cr_refiner.rooms.room import Room
 from cr_refiner.rooms.words import with_article
 from cr_refiner.scoring.columns import RoomColumns, Rows
@@ -17,6 +18,7 @@ _NOTICED_LENGTH, _NOTICED_MOVE = 0.15, 0.5
 class Explainer:
     def __init__(self, target: Target, columns: RoomColumns) -> None:
         self._target, self._columns = target, columns
+        self._names = columns.names.at if isinstance(columns.names, Packed) else columns.names.__getitem__
         self._wanted = [
             (
                 piece.traits.kind,
@@ -43,7 +45,7 @@ class Explainer:
     def _match(
         self, room: Room, plan: Plan, products: list[int], checks: tuple[Check, ...], copies: tuple[str, ...]
     ) -> Match:
-        names, objects, shift = self._columns.names, room.objects, plan.shift
+        names, objects, shift = self._names, room.objects, plan.shift
         sin, cos = math.sin(math.radians(plan.turn)), math.cos(math.radians(plan.turn))
         pairs: list[Pair] = []
         lines: dict[str, int] = {}
@@ -54,7 +56,7 @@ class Explainer:
                     line = f"missing: {kind}"
                     lines[line] = lines.get(line, 0) + 1
                 continue
-            thing, (has_kind, has_style, has_material, has_color) = objects[j], names[products[j]]
+            thing, (has_kind, has_style, has_material, has_color) = objects[j], names(products[j])
             differs = []
             if has_kind != kind and "kind" not in piece.open:
                 differs.append(f"{with_article(has_kind)} instead")
@@ -77,7 +79,7 @@ class Explainer:
         paired, word = set(plan.partners), "extra" if self._target.reference else "also"
         for j, product in enumerate(products):
             if j not in paired:
-                pairs.append(Pair(kind := names[product][0], None, j, False))
+                pairs.append(Pair(kind := names(product)[0], None, j, False))
                 line = f"{word}: {kind}"
                 lines[line] = lines.get(line, 0) + 1
         differences = tuple([line if times == 1 else f"{line} (× {times})" for line, times in lines.items()])

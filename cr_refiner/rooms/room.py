@@ -79,11 +79,11 @@ class Room(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, 
         """The room that `data` states, checked. Keys may be in any letter case, and numbers may be quoted."""
         if not isinstance(data, Mapping):
             raise InputError(f'a room is an object such as {{"id": ..., "objects": [...]}}, not {type(data).__name__}')
-        room = _sort_keys(data, Room)
+        room = _sort_keys(data, _ROOM_KEYS)
         if type(room.get("id")) is int:
             room["id"] = str(room["id"])
         if isinstance(objects := room.get("objects"), list | tuple):
-            room["objects"] = [_sort_keys(o, RoomObject) if isinstance(o, Mapping) else o for o in objects]
+            room["objects"] = [_sort_keys(o, _OBJECT_KEYS) if isinstance(o, dict) else o for o in objects]
         try:
             return msgspec.convert(room, Room, strict=False)
         except msgspec.ValidationError as error:
@@ -108,6 +108,7 @@ class Room(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, 
 _decode = msgspec.json.Decoder(Room).decode
 _encode = msgspec.json.Encoder().encode
 _just_read: list[tuple[Room | None, bytes]] = [(None, b"")]
+_ROOM_KEYS, _OBJECT_KEYS = (frozenset(each.__struct_fields__) - {"extra"} for each in (Room, RoomObject))
 _SPELLINGS = {"colour": "color"}
 _CURES = {
     "size": f"a size is [width, height, depth] in metres, each from 0 to {MAX_SIZE:,.0f}",
@@ -134,15 +135,19 @@ def checked_line(room: Room) -> bytes:
     return line
 
 
-def _sort_keys(data: Mapping[str, Any], struct: type[Struct]) -> dict[str, Any]:
-    known: dict[str, Any] = {}
-    for key, value in data.items():
-        name = str(key).strip().lower()
-        name = _SPELLINGS.get(name, name)
-        if name == "extra" or name not in struct.__struct_fields__ or (name != key and (name in data or name in known)):
-            known.setdefault(_EXTRA, {})[key] = value
-        else:
-            known[name] = value
+def _sort_keys(data: Mapping[str, Any], fields: frozenset[str]) -> dict[str, Any]:
+    known = dict(data)
+    if not fields.issuperset(known):
+        extra = {}
+        for key in [key for key in known if key not in fields]:
+            name = str(key).strip().lower()
+            name = _SPELLINGS.get(name, name)
+            if name in fields and name not in known:
+                known[name] = known.pop(key)
+            else:
+                extra[key] = known.pop(key)
+        if extra:
+            known[_EXTRA] = extra
     return known
 
 

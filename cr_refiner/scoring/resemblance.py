@@ -1,7 +1,7 @@
 """How much each room resembles the target, and which rooms do most."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -161,13 +161,13 @@ def _anchors(pieces: Sequence[Piece], codes: list[list[int]]) -> dict[int, int]:
 def _tally_terms(codes: list[list[int]], columns: RoomColumns, spare: float) -> NDArray[np.float64]:
     """Any pair within a root saves up to SIBLING_SHARE; the rest needs the same kind, or a bare one on either side."""
     slots, rest = columns.tally_slots, len(columns.tally) - 1
-    wanted: Counter[tuple[int, int, float]] = Counter()
+    wanted: defaultdict[tuple[int, int, float], int] = defaultdict(int)
     for row in codes:
         root, kind, most = row[ROOT], row[KIND], row[WEIGHT] * (1 + spare)
         wanted[0, root, most * SIBLING_SHARE] += 1
         for code in (kind, -root) if kind > 0 else (root,):
             wanted[1, code, most * (1 - SIBLING_SHARE)] += 1
-    terms: Counter[tuple[int, int]] = Counter()
+    terms: defaultdict[tuple[int, int], float] = defaultdict(float)
     for (_, code, each), count in wanted.items():
-        terms[slots.get(code, rest), count] += each  # type: ignore[assignment]
+        terms[slots.get(code, rest), count] += each
     return np.array([(*term, each) for term, each in terms.items()], np.float64).reshape(-1, 3)
