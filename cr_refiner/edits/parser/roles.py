@@ -10,7 +10,9 @@ INCIDENTAL = frozenset({"for", "of", "in", "on", "prep", "like", "from", "than",
 """Leads that put a noun in the background: "a desk for my monitors"."""
 
 _GOVERNING = COMMANDS - {"keep"} | {"want", "there_is", "have", "be", "should", "would"}
-_BEFORE_A_TARGET = DETERMINERS | {"of", "to", "from", "as", "aspect", "with", "dimension", "praise", "and"}
+_BEFORE_A_TARGET = (
+    DETERMINERS | {"material", "color"} | {"of", "to", "from", "as", "aspect", "with", "dimension", "praise", "and"}
+)
 
 
 def attach_targets(clause: Clause) -> list[Token]:
@@ -121,6 +123,9 @@ def _with_the_room(main: list[Noun], nouns: list[Noun], scene: Scene) -> list[No
         if rooms and rooms[0] is nouns[0] and rooms[0].value == "whole" and not rooms[0].lead:
             return main if main[0].lead == "except" else rooms[:1]
         uses = [room for room in rooms if room.head == "room_type" and (room.determiner == "a" or not scene.is_known)]
+        uses += [
+            room for room in rooms if room.determiner == "a" and any(t.tag == "comparative" for t in room.modifiers)
+        ]
         return [noun for noun in nouns if noun in main or noun in uses]
     ones = [noun for noun in nouns if noun.head == "one" and noun.lead not in ("like", "than")]
     if (

@@ -57,10 +57,12 @@ def subject_of(frame: Frame, kind: str, scene: Scene) -> Subject:
             count = 1
         elif token.tag in ("size", "comparative") and token.described and (frame.has_content or frame.verb == "remove"):
             pick = _BY_SIZE.get(token.value) if _differ_in_size(kind, scene) else None
+    is_singled_out = noun.number == 1 and frame.has_content and not frame.has("only", "relation")
     takes_some = (
         frame.verb == "remove"
         or frame.successor is not None
-        or (frame.verb in ("make", "put", "swap") and frame.has_content and noun.number == 1)
+        or is_singled_out
+        or (noun.number == 1 and frame.verb == "put")
     )
     if noun.partitive or (takes_some and not noun.definite and (noun.number or noun.determiner == "a")):
         count = noun.number or 1

@@ -130,7 +130,8 @@ def _says_less(mine: Operation, theirs: Operation) -> bool:
         return is_about_the_same and isinstance(theirs, SetLooks | Resize | Limit | Replace | Count | Move | Avoid)
     if isinstance(mine, Resize) and isinstance(theirs, Resize):
         # Of two opposite changes the earlier goes, being looked at first.
-        return mine.subject == theirs.subject and {mine.to, theirs.to} in map(set, (_OVERALL, *_CHANGED_BY.values()))
+        is_one_dimension = any(mine.to in pair and theirs.to in pair for pair in (_OVERALL, *_CHANGED_BY.values()))
+        return is_one_dimension and mine.to != theirs.to and mine.subject == theirs.subject
     if isinstance(mine, Resize):
         is_measured = isinstance(theirs, Limit) and mine.to in (*_OVERALL, *_CHANGED_BY[theirs.dimension])
         return is_measured or isinstance(theirs, LimitArea)
