@@ -78,7 +78,8 @@ class Scene:
         if self.count(kind) and kind not in table("kin")["vague"]:
             # The room's one chandelier is simply its pendant lamp, whatever the description calls it.
             lineage = self.vocabulary.kinds.lineage(kind)
-            is_only_described = len(lineage) > 2 and not self.vocabulary.kinds[kind].labels
+            categories = (self.vocabulary.kinds.resolve(thing.category) for thing, _ in self.things(kind))
+            is_only_described = len(lineage) > 2 and kind not in categories
             return [lineage[-2] if is_only_described and self.count(lineage[-2]) == self.count(kind) else kind]
         kin = table("kin")["kin"]
         lineage = self.vocabulary.kinds.lineage(kind)
