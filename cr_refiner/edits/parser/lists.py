@@ -70,6 +70,8 @@ def _share_predicate(frame: Frame, later: Frame, other: Noun) -> None:
     shared = [token for token in later.tokens if token not in other.modifiers]
     if frame.verb == "swap" and not shared and other.definite:
         frame.successor = other
+    elif frame.verb == "swap" and later.has("with", "for", "by") and not later.has_content:
+        frame.verb = "remove"  # Of "replace the plant and the stool with a piano", the piano takes the second's place.
     elif mutual := next((token for token in shared if token.words.endswith("each other")), None):
         mutual.target, later.tokens = other, []
         frame.tokens, frame.stance = frame.tokens + shared, later.stance

@@ -60,6 +60,9 @@ def _change(frame: Frame, index: int, subject: Subject, used: set[int]) -> _Read
     if is_of_a_dimension or token.tag in ("up", "down", "factor"):
         is_of_the_room = frame.noun is not None and frame.noun.head in ("room", "room_type")
         return _more_or_less(frame, index, used) if subject.kind or is_of_the_room else None
+    if token.tag == "length" and token.lead in ("add", "remove") and not frame.has(*SIZES):
+        used.update(i for i, each in enumerate(tokens) if each.tag == "dimension")
+        return CHANGES["size"][token.lead == "remove"], Strength.ASKED  # "It needs to lose 20 cm."
     if token.tag == "dimension" and not frame.has("up", "down", "more", "less", "factor", *SIZES):
         loses = token.lead == "remove" or any(each.words == "off" for each in tokens[:index])
         gains = token.lead in ("add", "lack") or (token.lead == "want" and not frame.has("length"))
@@ -81,6 +84,8 @@ def _adjective(frame: Frame, index: int, subject: Subject) -> _Reading:
     if following.tag == "enough":
         suffices = frame.only_tells and token.lead == "is" and token.polarity == "wanted"
         return None if suffices else (token.value, Strength.IMPLIED if frame.only_tells else Strength.ASKED)
+    if token.lead == "less" and frame.only_tells and at(frame.tokens, index - 1).words == "not too":
+        return None
     if token.lead == "less":
         return OPPOSITE[token.value], Strength.ASKED
     return _comparative(frame, token, following) if token.tag == "comparative" else _positive(frame, token)
