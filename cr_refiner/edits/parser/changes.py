@@ -1,6 +1,6 @@
 """What can be asked of the objects that are there: to change, to stay or to give way."""
 
-from cr_refiner.edits.operations import Add, Keep, Move, Subject
+from cr_refiner.edits.operations import Add, Change, Keep, Move, Resize, Subject
 from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.counts import COUNT_TAGS, count_wishes
 from cr_refiner.edits.parser.discourse import Discourse, strength_of
@@ -23,11 +23,19 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
     if noun and frame.verb in ("keep", "fine", "fond") and noun.polarity == "wanted":
         if frame.stance != "reason" and noun.head == "kind" and (have or not talk.scene.is_known):
             talk.wish(Keep(subject=subject, exact=noun.is_exact or frame.has("exact")), Strength.ASKED, kind)
+    elif noun and not made and frame.verb in ("", "want", "provide") and (to := _superlative(noun)):
+        talk.wish(Resize(subject=Subject(kind=kind), to=to), Strength.GUESSED, kind)
     elif noun and kind and not made and _only_names_it(talk, frame, noun):
         has_enough = have > 1 or talk.scene.is_one_to_a_room(kind) or noun.lead == "with"
         talk.wish(Keep(subject=subject) if has_enough else Add(kind=kind), Strength.GUESSED, kind)
     elif not any(wish.strength >= Strength.SUGGESTED for wish in made):
         take_out(talk, frame, subject, any(wish.strength == Strength.IMPLIED for wish in made))
+
+
+def _superlative(noun: Noun) -> Change | None:
+    """With nothing else asked of it, "the smallest bed" is a smaller one."""
+    picks = {token.value for token in noun.modifiers if token.tag == "pick"}
+    return "larger" if "largest" in picks else "smaller" if "smallest" in picks else None
 
 
 def _only_names_it(talk: Discourse, frame: Frame, noun: Noun) -> bool:

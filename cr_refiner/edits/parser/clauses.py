@@ -151,6 +151,8 @@ def _only_reports(tokens: list[Token], index: int, subject: Token) -> bool:
     word = verb.words.partition(" ")[0]
     if before.tag in ("to", "be", "not") or (before.tag == "is" and verb.tag != "make"):
         return False
+    if word == "lost":
+        return True
     if verb.tag in ("make", "provide", "put", "keep") and word.endswith("s"):
         return not (verb.tag == "put" and isinstance(subject, Noun) and subject.head in ("kind", "it"))
     acts_on_an_object = isinstance(following, Noun) and following.head in ("kind", "it", "one", "room")

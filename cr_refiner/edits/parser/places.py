@@ -73,7 +73,8 @@ def _anchor(talk: Discourse, frame: Frame, token: Token, kind: str) -> str | Non
     if noun is None or noun.head in ("it", "one"):
         spoken = next((each for each in talk.kinds_named_before(token) if not scene.is_related(each, kind)), None)
         if noun is not None:
-            return spoken or talk.anchor
+            own = next((each for each in reversed(talk.recent[-RECALL:]) if not scene.is_related(each, kind)), None)
+            return own or spoken or talk.anchor
         if token.value in _SIDES:
             return talk.anchor or spoken or scene.nearest_main(kind)
         moves = token.value in _OPPOSITE and token.words not in _NO_PLACE_ALONE and frame.stance != "remark"

@@ -1,11 +1,12 @@
 """Taking an object out, whether ordered ("lose the stool") or implied ("I can't stand that stool")."""
 
-from cr_refiner.edits.operations import Add, Keep, Remove, Replace, Subject
+from cr_refiner.edits.operations import Add, Avoid, Keep, Looks, Remove, Replace, Subject
 from cr_refiner.edits.parser import arrivals
-from cr_refiner.edits.parser.discourse import Discourse
+from cr_refiner.edits.parser.discourse import Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.tokens import LOOKS, Noun, at
 from cr_refiner.edits.parser.wishes import Strength
+from cr_refiner.rooms.words import singular
 
 
 def take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool) -> None:
@@ -13,6 +14,9 @@ def take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool
     noun, kind = frame.noun, subject.kind
     if frame.verb == "remove" and frame.stance == "request" and any(token.tag == "not" for token in frame.tokens[:3]):
         talk.wish(Keep(subject=subject), Strength.ASKED, kind)
+        return
+    if frame.verb in ("remove", "gone") and noun and (part := _part_named(frame, noun)):
+        talk.wish(Avoid(subject=subject, looks=Looks(features=(part,))), strength_of(frame), kind)
         return
     if kind and noun and _wants_another(frame, noun):
         talk.wish(Replace(subject=subject, kind=kind), Strength.GUESSED if noun.definite else Strength.SUGGESTED, kind)
@@ -32,6 +36,13 @@ def take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool
         return
     if previous and isinstance(previous.operation, Add) and (talk.vacancy.insistent or frame.has("instead")):
         arrivals.join(talk, talk.vacancy, previous)
+
+
+def _part_named(frame: Frame, noun: Noun) -> str | None:
+    """The doors of "remove the wardrobe's doors" or "the doors from the wardrobe", which are all that goes."""
+    direct = (each for each in frame.clause.tokens if isinstance(each, Noun) and each.lead in ("remove", ""))
+    parts = [each for each in direct if each.head == "part"] + [each for each in noun.modifiers if each.tag == "part"]
+    return singular(parts[0].words) if parts else None
 
 
 def _is_turned_down(frame: Frame, noun: Noun) -> bool:
