@@ -18,6 +18,7 @@ from cr_refiner.edits.operations import (
 from cr_refiner.edits.parser.counts import count_wishes
 from cr_refiner.edits.parser.discourse import RECALL, Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
+from cr_refiner.edits.parser.likeness import read_likeness
 from cr_refiner.edits.parser.looks import as_looks, ask_about_shades
 from cr_refiner.edits.parser.places import read_places
 from cr_refiner.edits.parser.sizes import size_wishes
@@ -60,7 +61,8 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
         return is_absent or not frame.has("instead") or talk.vacancy is not None
     if is_absent and not scene.is_known:
         is_compared = frame.has("comparative")
-        return not is_compared and (bool(noun.determiner) or noun.lead == "with" or not frame.has_content)
+        is_introduced = bool(noun.determiner) or noun.lead == "with" or any(t.tag == "match" for t in noun.modifiers)
+        return not is_compared and (is_introduced or not frame.has_content)
     if is_absent:
         return True
     if noun.determiner != "a":
@@ -71,7 +73,7 @@ def is_new(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
         token.target and token.target.head == "kind" and token.tag == "relation" and token.value != "either_side"
         for token in frame.tokens
     )
-    is_its_own = scene.count(kind) == 1 and (frame.has(*LOOKS) or scene.is_one_to_a_room(kind))
+    is_its_own = scene.count(kind) == 1 and (frame.has("length", *LOOKS) or scene.is_one_to_a_room(kind))
     is_extra = frame.verb in ("put", "there_is") or (is_placed and not is_its_own)
     return is_extra and frame.stance != "remark" and not frame.has("comparative")
 
@@ -103,8 +105,9 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
         strength = strength if frame.stance == "reason" else max(strength, Strength.SUGGESTED)
     wish = talk.wish(operation, strength, old.kind if old else kind)
     ask_about_shades(talk, frame)
-    if banned := [token for token in frame.tokens if _is_banned(token, noun)]:
-        talk.wish(Avoid(subject=Subject(kind=kind), looks=as_looks(banned, talk.scene.vocabulary)), strength, None)
+    _ban(talk, [token for token in frame.tokens if _is_banned(token, noun)], kind, strength)
+    if frame.has("match") and not looks and not frame.only_tells and not talk.scene.count(kind):
+        read_likeness(talk, frame, Subject(kind=kind), Strength.ASKED)
     wish.insistent = noun.polarity != "wanted" or frame.verb == "lack"
     if strength > Strength.GUESSED or talk.focus is None:
         talk.focus, talk.arrival = Subject(kind=kind), wish
@@ -112,6 +115,11 @@ def bring_in(talk: Discourse, frame: Frame, noun: Noun, old: Subject | None) -> 
     if old is not None and place and place.anchor != old.kind:
         talk.wish(Move(subject=Subject(kind=kind), place=place), strength, kind)
     _read_size(talk, frame, kind, is_compared=old is not None)
+
+
+def _ban(talk: Discourse, looks: list[Token], kind: str, strength: Strength) -> None:
+    if looks:
+        talk.wish(Avoid(subject=Subject(kind=kind), looks=as_looks(looks, talk.scene.vocabulary)), strength, None)
 
 
 def _is_a_total(talk: Discourse, frame: Frame, noun: Noun) -> bool:
@@ -226,6 +234,13 @@ def add_to_arrival(talk: Discourse, frame: Frame, arrival: Wish) -> None:
         if looks:
             talk.wish(SetLooks(subject=Subject(kind=operation.kind), looks=looks), Strength.ASKED, operation.kind)
         return
+    if not wanted:
+        banned = [t for t in frame.tokens if t.tag in LOOKS and t.polarity == "banned" and t.is_denied_outright]
+        _ban(talk, banned, operation.kind, Strength.ASKED)
+    if frame.has("all") or (frame.noun and frame.noun.determiner == "all"):  # "A chair and a desk, both in oak."
+        for wish in talk.wishes[-RECALL:]:
+            if isinstance(wish.operation, Add):
+                wish.operation = wish.operation.model_copy(update={"looks": overlaid(looks, wish.operation.looks)})
     under, over = (operation.looks, looks) if talk.is_correcting else (looks, operation.looks)
     update: dict[str, object] = {"looks": overlaid(under, over)}
     if place := _place(talk, frame, operation.kind):

@@ -5,7 +5,8 @@ from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.counts import COUNT_TAGS, count_wishes
 from cr_refiner.edits.parser.discourse import Discourse, strength_of
 from cr_refiner.edits.parser.frames import CONTENT, Frame
-from cr_refiner.edits.parser.looks import read_likeness, read_looks, read_mood
+from cr_refiner.edits.parser.likeness import read_likeness
+from cr_refiner.edits.parser.looks import read_looks, read_mood
 from cr_refiner.edits.parser.places import picking_place, read_places
 from cr_refiner.edits.parser.removals import take_out
 from cr_refiner.edits.parser.sizes import SIZE_TAGS, size_wishes
@@ -48,6 +49,10 @@ def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Nou
     """False where the successor is the same thing with other looks: "swap the couch for a blue sofa"."""
     scene, kind = talk.scene, subject.kind or ""
     is_requalified = any(token.tag in CONTENT and not token.described for token in frame.tokens) or successor.number
+    denied = frame.noun.value if frame.noun and frame.noun.lead == "not" and frame.has("which") else None
+    if scene.is_related(denied, successor.value) and not scene.count(denied):
+        talk.decline(frame, Strength.ASKED)  # "A sofa that is not L-shaped": no operation bans one sort of a kind.
+        return True
     if kind == successor.value or (scene.vocabulary.kinds.is_a(kind, successor.value) and is_requalified):
         frame.noun = successor if successor.number is not None else frame.noun
         return False
@@ -72,7 +77,9 @@ def describe(talk: Discourse, frame: Frame, subject: Subject, at_most: Strength 
         read_looks(talk, frame, subject)
     if not tags.isdisjoint(SIZE_TAGS):
         talk.wishes += size_wishes(talk, frame, subject)
-    if not tags.isdisjoint(COUNT_TAGS) or (frame.noun and frame.noun.number is not None and frame.verb != "remove"):
+    is_numbered = frame.noun is not None and frame.noun.number is not None and frame.verb != "remove"
+    is_for_people = not frame.only_tells and any(token.words == "people" for token in frame.tokens)
+    if not tags.isdisjoint(COUNT_TAGS) or is_numbered or is_for_people:
         talk.wishes += count_wishes(frame, subject, talk.scene)
     if "relation" in tags and kind:
         for place in read_places(talk, frame, kind):

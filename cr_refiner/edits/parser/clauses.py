@@ -247,6 +247,8 @@ def _mark_polarity(clause: Clause) -> None:
             _mark_modifiers(token)
             if token.determiner == "no" and at(clause.tokens, index + 1).tag == "or":
                 polarity = "banned"
+            elif token.determiner == "no" and token.head == "it":  # "None of them black."
+                polarity, is_outright = "banned", True
         if tag in ("unknown", "abstract", "speaker", "praise", "than") and "length" not in clause.tags:
             is_outright = False
         if lead == "too" and polarity == "old" and tag in _CLEARS_LEAD | {"praise", "relation"}:
@@ -277,11 +279,24 @@ def _turn(clause: Clause, index: int, polarity: Polarity, lead: str, is_denied: 
             if at(tokens, index + 1).tag in ("be", "have", "unknown", "provide", "put", "keep") and is_denied
             else "wanted"
         )
+    if tag in ("in", "with", "made") and polarity == "banned" and _ends_a_ban(tokens, index):
+        return "wanted"
     if tag == "where" or (tag == "for" and lead != "old"):
         return "wanted"
     if tag in _TURNS_WANTED:
         return None if is_denied and lead in ("not", "want", "should", "would", "to") else "wanted"
     return "wanted" if tag in ("should", "would", "with") and polarity == "old" else None
+
+
+def _ends_a_ban(tokens: list[Token], index: int) -> bool:
+    """The white is wanted in "no taller than 2 m in white" and "without mirrors in white"."""
+    before = at(tokens, index - 1)
+    if isinstance(before, Noun):
+        return before.head == "part" and before.lead == "without"
+    is_measured = "length" in (before.tag, at(tokens, index - 2).tag)
+    return is_measured and any(
+        a.tag == "not" and b.tag in ("comparative", "bound") for a, b in pairwise(tokens[:index])
+    )
 
 
 def _mark_modifiers(noun: Noun) -> None:

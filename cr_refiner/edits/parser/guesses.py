@@ -1,6 +1,7 @@
 """The last resort, for a remark about one object that the grammar made nothing of. A guess is put as a question."""
 
 from cr_refiner.edits.operations import Avoid, Count, Operation, Remove, SetLooks, Subject
+from cr_refiner.edits.parser.denials import is_waived
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.looks import as_looks
 from cr_refiner.edits.parser.tokens import QUALITIES, Noun, Token
@@ -13,7 +14,7 @@ _LABELS = ("style", "material", "color")
 
 def guess(talk: Discourse) -> None:
     """Goes by what the object lacks: a look named anywhere, or another number; else by a tone of refusal."""
-    if not all(map(_is_faint, talk.wishes)):
+    if not all(map(_is_faint, talk.wishes)) or any(map(is_waived, talk.frames)):
         return
     nouns = [noun for frame in talk.frames for noun in frame.clause.nouns]
     kinds = [kind for noun in nouns if talk.scene.count(kind := talk.scene.meanings(noun.value, noun.plural)[0])]

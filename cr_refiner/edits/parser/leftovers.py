@@ -6,11 +6,11 @@ from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.odd_words import odd_words, read_odd_words
 from cr_refiner.edits.parser.spelling import is_english
-from cr_refiner.edits.parser.tokens import FOREIGN, LOOKS, Noun, Token, at
+from cr_refiner.edits.parser.tokens import FOREIGN, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength, Wish
 
 _MAYBE_UNUSED = (
-    "noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "intricate", "rest", "match", "relation",
+    "noun", "unknown", "epithet", "detail", "state", "unknowable", "money", "intricate", "match", "relation",
     "abstract", "aspect",
 )  # fmt: skip
 _ORDERS = ("add", "put", "make", "swap", "remove", "there_is", "provide")
@@ -134,8 +134,6 @@ def _is_unrecorded(frame: Frame, token: Token) -> bool:
     is_chatty = frame.stance == "fragment" and frame.has("unknown")
     if token.tag == "intricate" or (token.tag == "match" and token.polarity == "banned"):
         return True
-    if token.tag == "rest":  # "One chair red and the rest black."
-        return frame.verb in ("", "make") and frame.stance == "fragment" and frame.has(*LOOKS)
     if token.tag == "money":
         return frame.has("bound", "relation", "than") and not is_chatty
     if token.tag == "unknowable":

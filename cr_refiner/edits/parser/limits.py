@@ -53,7 +53,7 @@ class LimitReader:
         for index, dimension in zip(range(first, len(self._tokens), 2), _OF_A_BOX, strict=False):
             self.used.add(index)
             if self._tokens[index].tag == "length" and self._subject.kind:
-                low, high = _bounds(min(self._tokens[index].amount, LONGEST), side)
+                low, high = bounds(min(self._tokens[index].amount, LONGEST), side)
                 limit = Limit(subject=self._subject, dimension=dimension, at_least=low, at_most=high)
                 yield Wish(limit, Strength.GUESSED if self._frame.only_tells else Strength.ASKED, self._subject.kind)
 
@@ -68,7 +68,7 @@ class LimitReader:
             low, high = min(ends), max(ends)
         else:
             side, last = self._side(index), index
-            low, high = _bounds(amount, side)
+            low, high = bounds(amount, side)
         dimension = self._dimension(index, last)
         if tokens[index].tag == "area":
             return Wish(LimitArea(at_least=low, at_most=high), Strength.ASKED)
@@ -143,7 +143,7 @@ class LimitReader:
         return cast(Dimension, next((each for each in dimensions if each != "size"), "width"))
 
 
-def _bounds(length: float, side: str) -> tuple[float | None, float | None]:
+def bounds(length: float, side: str) -> tuple[float | None, float | None]:
     if not side:
         return round(length * (1 - _ABOUT), 4), round(length * (1 + _ABOUT), 4)
     return (None, round(length, 4)) if side == "most" else (round(length, 4), None)

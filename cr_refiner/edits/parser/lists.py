@@ -5,6 +5,8 @@ from itertools import pairwise
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.tokens import QUALITIES, Noun, Token
 
+_LIKEWISE = ("same for", "goes for", "same to", "same with", "likewise", "ditto", "ditto for")
+
 
 def complete(frames: list[Frame]) -> None:
     pairs = list(pairwise(frames))
@@ -43,7 +45,8 @@ def _hand_on_verb(earlier: Frame, first: Noun, frame: Frame, noun: Noun) -> None
 
 def _hand_on_looks(earlier: Frame, frame: Frame, noun: Noun) -> None:
     """Gives the nightstands their colour in "white bed and nightstands" and "and the nightstands too"."""
-    is_bare = frame.clause.link == "and" and noun.head == "kind" and frame.clause.tags <= {"noun", "also"}
+    is_listed = frame.clause.link == "and" or any(token.words.endswith(_LIKEWISE) for token in frame.tokens)
+    is_bare = is_listed and noun.head == "kind" and frame.clause.tags <= {"noun", "also"}
     is_alike = frame.has("also") if noun.definite else not noun.determiner and noun.number is None
     if is_bare and is_alike and not noun.modifiers and not earlier.successor and earlier.verb in ("", "make", "want"):
         frame.tokens += [t for t in earlier.tokens if t.tag in QUALITIES and t.polarity == "wanted" and not t.described]
@@ -64,13 +67,18 @@ def _waits_for_a_predicate(frame: Frame, noun: Noun, later: Frame) -> bool:
     return is_listed and is_plain and is_unfinished and not frame.has_content and not frame.has("more", "less")
 
 
+def _brings_one_thing(frame: Frame) -> bool:
+    new = frame.successor
+    return not frame.has_content or (new is not None and new.head == "kind" and new.determiner == "a")
+
+
 def _share_predicate(frame: Frame, later: Frame, other: Noun) -> None:
     if other.head != "kind" or other is not later.clause.tokens[0]:
         return
     shared = [token for token in later.tokens if token not in other.modifiers]
     if frame.verb == "swap" and not shared and other.definite:
         frame.successor = other
-    elif frame.verb == "swap" and later.has("with", "for", "by") and not later.has_content:
+    elif frame.verb == "swap" and later.has("with", "for", "by") and _brings_one_thing(later):
         frame.verb = "remove"  # Of "replace the plant and the stool with a piano", the piano takes the second's place.
     elif mutual := next((token for token in shared if token.words.endswith("each other")), None):
         mutual.target, later.tokens = other, []

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import cast
 
-from cr_refiner.edits.operations import Aspect, Avoid, Looks, MatchLooks, SetLooks, SetMood, Subject
+from cr_refiner.edits.operations import Avoid, Looks, SetLooks, SetMood, Subject
 from cr_refiner.edits.parser.discourse import Discourse, strength_of
 from cr_refiner.edits.parser.frames import CONTENT, Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
-from cr_refiner.edits.parser.tokens import LOOKS, Noun, Token
+from cr_refiner.edits.parser.tokens import LOOKS, Token
 from cr_refiner.edits.parser.wishes import Strength
 from cr_refiner.rooms.vocabulary import Vocabulary
 
@@ -112,12 +111,17 @@ def _sort(talk: Discourse, frame: Frame, kind: str | None) -> _Sorted:
         else:
             (held if kind and having == scene.count(kind) > 0 else found.wanted).append(token)
     has_news = bool(found.wanted) or any(token.tag in CONTENT - LOOKS for token in frame.tokens)
+    is_listed = frame.stance == "fragment" and len(talk.frames) > 1 and bool(frame.noun) and not frame.has("unknown")
     for token in held:
         is_rivalled = not frame.has("or") and any(each.tag == token.tag for each in found.wanted)
-        is_restated = frame.stance == "request" or token.lead in ("or", "in") or frame.has("or")
+        is_restated = frame.stance == "request" or is_listed or token.lead in ("or", "in") or frame.has("or")
         is_restated |= frame.noun is not None and frame.noun.determiner == "a"
         is_restated |= any(token.start == each.end + 1 for each in found.wanted)  # "In black wood."
-        stands_alone = frame.stance == "request" and not talk.says(*_REJECTING) and token.lead not in ("prep", "from")
+        stands_alone = (
+            (frame.stance == "request" or is_listed)
+            and not talk.says(*_REJECTING)
+            and token.lead not in ("prep", "from")
+        )
         (found.wanted if is_restated and not is_rivalled and (has_news or stands_alone) else found.old).append(token)
     return found
 
@@ -176,29 +180,6 @@ def as_looks(tokens: Iterable[Token], vocabulary: Vocabulary) -> Looks:
         return _NO_LOOKS
     styles, materials, colors, features = map(tuple, names.values())
     return Looks(styles=styles, materials=materials, colors=colors, features=features)
-
-
-def read_likeness(talk: Discourse, frame: Frame, subject: Subject) -> None:
-    """Reads "to match the wardrobe" and "the same colour as the sofa"."""
-    aspects = dict.fromkeys(cast(Aspect, t.value) for t in frame.tokens if t.tag == "aspect" and t.value)
-    for token in frame.tokens:
-        if (
-            token.tag == "match"
-            and token.polarity != "banned"
-            and (source := token.target)
-            and (kind := _source(talk, source, subject))
-        ):
-            strength = Strength.IMPLIED if frame.stance == "remark" else Strength.SUGGESTED
-            if frame.has("dimension"):
-                talk.decline(frame, strength, subject.kind)
-            else:
-                talk.wish(MatchLooks(subject=subject, source=kind, aspects=tuple(aspects)), strength, subject.kind)
-
-
-def _source(talk: Discourse, noun: Noun, subject: Subject) -> str | None:
-    if noun.head == "it":
-        return next((kind for kind in talk.kinds_named_before(noun) if kind != subject.kind), None)
-    return talk.scene.meanings(noun.value, noun.plural)[0] if noun.head == "kind" else None
 
 
 def read_mood(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool) -> None:

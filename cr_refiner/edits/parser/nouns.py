@@ -15,7 +15,7 @@ from cr_refiner.edits.parser.tokens import (
     at,
 )
 
-_MODIFIERS = QUALITIES | {"praise", "tint", "free", "pick", "degree", "much", "unknowable", "state"}
+_MODIFIERS = QUALITIES | {"praise", "tint", "free", "pick", "degree", "much", "unknowable", "state", "matching"}
 _JOINS = frozenset({"comma", "and", "or"})
 _OPENERS = (
     DETERMINERS

@@ -16,6 +16,8 @@ def modifiers_of(noun: Noun) -> list[Token]:
     for modifier in noun.modifiers:
         if modifier.tag == "unknown":
             modifier.tag = "epithet"
+        elif modifier.tag == "matching":
+            modifier.tag = "match"
     return list(noun.modifiers)
 
 

@@ -29,10 +29,20 @@ def narrowed(talk: Discourse, frame: Frame, subject: Subject, kind: str) -> Subj
     noun = frame.noun
     if frame.has("all") or (noun and noun.determiner == "all"):
         return Subject(kind=kind)
-    if noun and subject.pick in _OTHER and any(token.words == "other" for token in noun.modifiers):
-        return subject.model_copy(update={"pick": _OTHER[subject.pick]})
+    if noun and any(token.words == "other" for token in noun.modifiers) and (other := other_than(subject)):
+        return other
     picks = noun and (noun.partitive or (noun.head == "one" and noun.definite and noun.modifiers))
     return subject_of(frame, kind, talk.scene) if picks else subject
+
+
+def is_the_other_one(talk: Discourse, noun: Noun | None) -> bool:
+    """As in "remove one stool and paint the other one", where no side tells the two apart."""
+    is_other = noun is not None and noun.definite and any(token.words == "other" for token in noun.modifiers)
+    return is_other and bool(talk.earlier and talk.focus and talk.focus.count)
+
+
+def other_than(subject: Subject) -> Subject | None:
+    return subject.model_copy(update={"pick": _OTHER[subject.pick]}) if subject.pick else None
 
 
 def takes_the_focus(talk: Discourse, frame: Frame, kind: str) -> bool:

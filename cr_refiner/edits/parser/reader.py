@@ -3,6 +3,7 @@
 from cr_refiner.edits.operations import Add, Subject
 from cr_refiner.edits.parser import arrivals, pronouns, whole_room
 from cr_refiner.edits.parser.changes import change, describe
+from cr_refiner.edits.parser.denials import is_waived, read_refusal
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.guesses import guess
@@ -18,6 +19,9 @@ _BEFORE_A_TEXT_KIND = ("add", "put", "remove", "with", "want", "provide", "have"
 def read_frames(talk: Discourse) -> None:
     for index, frame in enumerate(talk.frames):
         talk.index, start = index, len(talk.wishes)
+        if is_waived(frame):
+            _only_mention(talk, frame.noun)
+            continue
         is_a_new_order = frame.verb in ("make", "swap") and frame.noun is not None
         talk.is_correcting |= is_a_new_order or frame.clause.link == "but" or frame.has("correction")
         _read(talk, frame)
@@ -30,11 +34,21 @@ def read_frames(talk: Discourse) -> None:
     guess(talk)
 
 
+def _only_mention(talk: Discourse, noun: Noun | None) -> None:
+    if noun and noun.head == "kind":
+        talk.focus, talk.arrival = Subject(kind=kind_meant(noun, talk.scene, talk.recent, [])), None
+
+
 def _is_a_preference(talk: Discourse, frame: Frame) -> bool:
     """Whether "ideally" is in the frame or stands alone before it, or "if possible" stands alone after it."""
     beside = [(each, "before") for each in talk.earlier[-1:]] + [(each, "after") for each in talk.later[:1]]
-    alone = any(each.clause.tags == {"soft"} and each.clause.tokens[0].value == side for each, side in beside)
+    alone = any(each.clause.tags == {"soft"} and _side_of(each) == side for each, side in beside)
     return alone or frame.has("soft")
+
+
+def _side_of(preference: Frame) -> str:
+    """In "a bed and, if possible, a desk" it stands before what it is about."""
+    return "before" if preference.clause.link == "and" else preference.clause.tokens[0].value
 
 
 def _read(talk: Discourse, frame: Frame) -> None:
@@ -47,7 +61,8 @@ def _read(talk: Discourse, frame: Frame) -> None:
     elif noun.head in ("room", "room_type"):
         whole_room.about_the_room(talk, frame, noun)
     elif noun.head in ("kind", "owner"):
-        _about_an_object(talk, frame, noun)
+        if not read_refusal(talk, frame, noun):
+            _about_an_object(talk, frame, noun)
     elif _is_a_kind_as_text(frame, noun):
         _about_a_kind_as_text(talk, frame, noun)
 
@@ -56,7 +71,8 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
     noun = frame.noun
     if noun is None and talk.arrival and talk.vacancy and frame.has("instead"):
         arrivals.join(talk, talk.vacancy, talk.arrival)
-    if noun is None and frame.has("rest"):
+    if (noun is None and frame.has("rest")) or pronouns.is_the_other_one(talk, noun):
+        whole_room.about_the_rest(talk, frame)
         return
     subject = pronouns.subject_meant(talk, frame)
     if frame.is_aside:
@@ -81,9 +97,8 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
 
 def _is_of_everything(frame: Frame) -> bool:
     """As "no black anywhere" and "nothing black" are."""
-    return frame.has("anywhere") or (
-        frame.stance == "fragment" and frame.clause.tokens[0].words == "nothing" and frame.has(*LOOKS)
-    )
+    is_nothing = frame.stance == "fragment" and frame.clause.tokens[0].words == "nothing" and frame.has(*LOOKS)
+    return is_nothing or frame.has("anywhere") or whole_room.bans_anything(frame)
 
 
 def _wants_one_more(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> bool:
@@ -99,6 +114,9 @@ def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:
         talk.questions.append(f"Only the first was looked for. Should it be the {noun.value} instead?")
     elif whole_room.is_the_exception(frame, noun):
         whole_room.about_all_the_others(talk, frame, noun)
+    elif noun.determiner == "all" and not frame.successor and len(kinds := talk.scene.sorts_of(noun.value)) > 1:
+        for kind in kinds:  # "Both tables."
+            _about_a_kind(talk, frame, noun, kind)
     else:
         if not noun.determiner and noun.number is None and _drops_its_article(talk, frame):
             noun.determiner = "the"

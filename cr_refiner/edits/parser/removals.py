@@ -18,8 +18,11 @@ def take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool
     if frame.verb in ("remove", "gone") and noun and (part := _part_named(frame, noun)):
         talk.wish(Avoid(subject=subject, looks=Looks(features=(part,))), strength_of(frame), kind)
         return
+    if noun and noun.determiner == "a" and _is_turned_down(frame, noun) and _follows_an_addition(talk):
+        return  # "Add a rug, not a lamp" leaves the room's own lamp alone.
     if kind and noun and _wants_another(frame, noun):
-        talk.wish(Replace(subject=subject, kind=kind), Strength.GUESSED if noun.definite else Strength.SUGGESTED, kind)
+        doubt = Strength.IMPLIED if frame.clause.tags == {"swap", "noun"} else Strength.GUESSED
+        talk.wish(Replace(subject=subject, kind=kind), doubt if noun.definite else Strength.SUGGESTED, kind)
     strength = _urge_to_remove(frame, is_explained) if kind else None
     if strength is None or (talk.scene.is_known and not talk.scene.count(kind) and strength < Strength.ASKED):
         return
@@ -36,6 +39,10 @@ def take_out(talk: Discourse, frame: Frame, subject: Subject, is_explained: bool
         return
     if previous and isinstance(previous.operation, Add) and (talk.vacancy.insistent or frame.has("instead")):
         arrivals.join(talk, talk.vacancy, previous)
+
+
+def _follows_an_addition(talk: Discourse) -> bool:
+    return any(frame.verb == "add" for frame in talk.earlier[-1:])
 
 
 def _part_named(frame: Frame, noun: Noun) -> str | None:

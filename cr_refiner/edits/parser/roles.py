@@ -57,7 +57,8 @@ def _pointing_at(noun: Noun, earlier: list[Token]) -> Token | None:
 
 def _is_passed_over(relation: Token, noun: Noun, earlier: list[Token], clause: Clause) -> bool:
     """The side in "by the side of the bed", and the plant in "a gap between the plant and the sofa"."""
-    takes_two = relation.words.endswith("between") or (relation.tag == "match" and noun in clause.nouns[:-1])
+    has_a_source = noun in clause.nouns[:-1] or clause.tokens[-1].words in ("it", "them")
+    takes_two = relation.words.endswith("between") or (relation.tag == "match" and has_a_source)
     if takes_two and noun.head == "kind" and not _has_something_to_place(earlier):
         noun.lead = ""
         return True

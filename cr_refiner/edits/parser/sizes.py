@@ -6,7 +6,7 @@ from cr_refiner.edits.operations import Change, Dimension, Keep, Limit, Resize, 
 from cr_refiner.edits.parser.dimensions import CHANGES, DIMENSION, LONGEST, OPPOSITE, dimension_meant
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
-from cr_refiner.edits.parser.limits import LimitReader, is_an_amount
+from cr_refiner.edits.parser.limits import LimitReader, bounds, is_an_amount
 from cr_refiner.edits.parser.tokens import SIZES, Noun, Token, at
 from cr_refiner.edits.parser.wishes import GROWING, Strength, Wish
 
@@ -24,6 +24,8 @@ def size_wishes(talk: Discourse, frame: Frame, subject: Subject) -> list[Wish]:
         following = at(frame.tokens, index + 1)
         if following.tag == "than" and following.target and not frame.only_tells:
             wishes += _beside(talk, frame, token, subject, following.target)
+        elif other := _equalled(frame, index):
+            wishes += _beside(talk, frame, token, subject, other)
         elif reading[0] not in GROWING and any(each.tag == "percent" and each.amount >= 1 for each in frame.tokens):
             wishes.append(Wish(None, Strength.ASKED, None, talk.words_of(frame)))
         elif token.tag == "comparative" and token.polarity == "banned" and not frame.only_tells:
@@ -34,6 +36,14 @@ def size_wishes(talk: Discourse, frame: Frame, subject: Subject) -> list[Wish]:
     return wishes
 
 
+def _equalled(frame: Frame, index: int) -> Noun | None:
+    """The bed, in "as wide as the bed"."""
+    before, word, after, other = (at(frame.tokens, index + offset) for offset in (-1, 0, 1, 2))
+    is_plain = word.polarity == "wanted" and not frame.only_tells and not frame.has("factor", "times", "bound")
+    is_a_piece = isinstance(other, Noun) and other.head == "kind" and other.definite
+    return cast(Noun, other) if is_plain and is_a_piece and before.tag == after.tag == "as" else None
+
+
 def _beside(talk: Discourse, frame: Frame, token: Token, subject: Subject, other: Noun) -> list[Wish]:
     """Reads "lower than the sofa" as a measured size."""
     dimension = dimension_meant(talk, subject.kind, token.value).replace("size", "width")
@@ -42,6 +52,8 @@ def _beside(talk: Discourse, frame: Frame, token: Token, subject: Subject, other
         return [Wish(None, Strength.ASKED, None, talk.words_of(frame))]
     is_more = (token.value in GROWING) != (token.polarity == "banned")
     low, high = (max(lengths), None) if is_more else (None, min(lengths))
+    if token.tag != "comparative":
+        low, high = bounds(max(lengths), "")
     limit = Limit(subject=subject, dimension=cast(Dimension, dimension), at_least=low, at_most=high)
     return [Wish(limit, Strength.ASKED, subject.kind)]
 

@@ -1,9 +1,10 @@
 """Requests about the room at large: its style, its use, and "everything but the bed"."""
 
 from cr_refiner.edits.operations import Remove, Seats, SetRoomType, Subject
-from cr_refiner.edits.parser.changes import describe
+from cr_refiner.edits.parser.changes import change, describe
 from cr_refiner.edits.parser.discourse import ROOM, Discourse
 from cr_refiner.edits.parser.frames import Frame
+from cr_refiner.edits.parser.pronouns import other_than
 from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun, at
 from cr_refiner.edits.parser.wishes import Strength
 
@@ -12,12 +13,17 @@ _TERSE = frozenset({"style", "mood", "more", "degree", "all", "want", "speaker",
 
 
 def about_the_room(talk: Discourse, frame: Frame, noun: Noun) -> None:
+    if frame.has("rest") and noun.value == "whole" and not frame.has("area"):
+        about_the_rest(talk, frame)
+        return
     is_left_alone = (
         frame.verb in ("keep", "fine") or frame.has("rest") or (frame.verb == "fond" and noun.value != "whole")
     )
     if is_left_alone and not frame.has("area"):
         return
-    if talk.focus and talk.focus.kind and noun.lead in ("in", "for", "of", "prep", "to") and noun.value != "whole":
+    is_a_ban = noun.lead == "in" and not frame.only_tells and frame.has(*LOOKS) and frame.has("no", "not")
+    is_a_setting = noun.lead in ("in", "for", "of", "prep", "to") and noun.value != "whole" and not is_a_ban
+    if talk.focus and talk.focus.kind and is_a_setting:
         describe(talk, frame, talk.focus)  # "Too big for the room."
         return
     if not frame.only_tells:
@@ -81,7 +87,23 @@ def about_nothing_named(talk: Discourse, frame: Frame) -> None:
         is_plain = (
             is_ordered or first.words == "nothing" or frame.has("anywhere", "area") or frame.clause.tags <= _TERSE
         )
+        is_plain |= _is_a_plain_ban(talk, frame)
         describe(talk, frame, ROOM, Strength.ASKED if is_plain else Strength.SUGGESTED)
+
+
+def _is_a_plain_ban(talk: Discourse, frame: Frame) -> bool:
+    """As "no glass" is. In "no more grey, make the sofa blue", the grey is only the sofa's."""
+    looks = [token for token in frame.tokens if token.tag in LOOKS]
+    kinds = [kind for each in talk.later for kind in each.clause.kinds]
+    is_theirs = any(talk.scene.count_with(kind, look.tag, look.value) for kind in kinds for look in looks)
+    is_bare = frame.clause.tags - LOOKS <= {"no", "except", "or"} or bans_anything(frame)
+    return is_bare and not is_theirs and all(look.polarity == "banned" for look in looks)
+
+
+def bans_anything(frame: Frame) -> bool:
+    """As "remove anything metal" does."""
+    is_banned = any(token.words == "anything" and token.lead == "remove" for token in frame.tokens)
+    return is_banned and frame.has(*LOOKS)
 
 
 def is_the_exception(frame: Frame, noun: Noun) -> bool:
@@ -102,9 +124,34 @@ def about_all_the_others(talk: Discourse, frame: Frame, exception: Noun) -> None
         later.noun, later.verb = None, ""
     for token in frame.tokens:
         token.polarity = "wanted" if token.start > exception.start else token.polarity
-    others = [kind for kind in scene.furniture() if not any(scene.is_related(kind, each) for each in spared)]
-    if not others:
+    _change_all_but(talk, frame, spared)
+
+
+def about_the_rest(talk: Discourse, frame: Frame) -> None:
+    """Reads "make everything else white", and "one chair red and the rest black"."""
+    is_changed = frame.verb in ("", "make", "want") and frame.has("comparative", *LOOKS)
+    is_ordered = frame.clause.tokens[0].tag in ("remove", "swap")
+    if frame.only_tells or not (is_changed or is_ordered) or frame.has("fine", "keep", "match"):
+        return
+    focus = talk.focus if frame.noun is None or frame.noun.head != "room" else None
+    if frame.verb == "swap" and not frame.has_content:
         talk.decline(frame, Strength.ASKED)
+    elif focus is None or focus == Subject(kind=focus.kind):
+        _change_all_but(talk, frame, talk.recent or ([focus.kind] if focus and focus.kind else []))
+    elif other := other_than(focus):
+        change(talk, frame, other)
+    elif is_changed and talk.vacancy and talk.vacancy.kind == focus.kind:
+        describe(talk, frame, Subject(kind=focus.kind))
+    else:
+        talk.decline(frame, Strength.ASKED)
+
+
+def _change_all_but(talk: Discourse, frame: Frame, spared: list[str]) -> None:
+    scene = talk.scene
+    others = [kind for kind in scene.furniture() if not any(scene.is_related(kind, each) for each in spared)]
+    if not (others and spared):
+        talk.decline(frame, Strength.ASKED)
+        return
     for kind in others:
         if frame.verb in ("remove", "gone"):
             talk.wish(Remove(subject=Subject(kind=kind)), Strength.ASKED, kind)

@@ -98,6 +98,8 @@ def _yields(wish: Wish, other: Wish) -> bool:
     mine, theirs = wish.operation, other.operation
     if mine is None or theirs is None:
         return theirs is not None and wish.strength <= other.strength and wish.kind is not None
+    if _pick_of(mine) and _pick_of(theirs) not in (None, _pick_of(mine)):
+        return False
     if isinstance(theirs, Keep) or (theirs.soft and not mine.soft):
         return isinstance(mine, Remove) and wish.strength < Strength.ASKED
     if isinstance(mine, Keep):
@@ -111,6 +113,11 @@ def _yields(wish: Wish, other: Wish) -> bool:
     if wish.strength < other.strength:
         return _is_cured_by(wish, theirs)
     return _says_less(mine, theirs) and (wish.strength == other.strength or not isinstance(mine, Remove))
+
+
+def _pick_of(operation: Operation) -> str | None:
+    subject: Subject = getattr(operation, "subject", Subject())
+    return subject.pick
 
 
 def _one_sharpens_the_other(wish: Wish, mine: Resize, other: Wish, theirs: Resize) -> bool:
