@@ -6,6 +6,7 @@ each object; each frame gives wishes; and the wishes that stand become the edit.
 
 from cr_refiner.edits.operations import MAX_OPERATIONS, Edit, Subject, check_edit_text
 from cr_refiner.edits.parser.clauses import split_clauses
+from cr_refiner.edits.parser.denials import move_denials
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.framing import frames_of
 from cr_refiner.edits.parser.lexicon import lexicon_of
@@ -31,7 +32,8 @@ def parse_edit(
     vocabulary = vocabulary or default_vocabulary()
     scene = Scene(reference, vocabulary)
     tokens = settle_senses(read_measures(tag(text, lexicon_of(vocabulary), scene.own_names)))
-    talk = Discourse(text, scene, frames_of(split_clauses(gather_nouns(tokens)), scene), focus)
+    clauses = split_clauses(move_denials(gather_nouns(tokens)))
+    talk = Discourse(text, scene, frames_of(clauses, scene), focus)
     read_frames(talk)
     wishes = reconcile(talk.wishes, scene)
     operations = tuple(wish.operation for wish in wishes if wish.operation)

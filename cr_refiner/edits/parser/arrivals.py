@@ -19,7 +19,7 @@ from cr_refiner.edits.parser.counts import count_wishes
 from cr_refiner.edits.parser.discourse import RECALL, Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.likeness import read_likeness
-from cr_refiner.edits.parser.looks import as_looks, ask_about_shades
+from cr_refiner.edits.parser.looks import as_looks, ask_about_shades, read_looks
 from cr_refiner.edits.parser.places import read_places
 from cr_refiner.edits.parser.sizes import size_wishes
 from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun, Token
@@ -172,7 +172,9 @@ def _read_size(talk: Discourse, frame: Frame, kind: str, is_compared: bool = Fal
     """A length is required. "A large plant" is a preference, and "a smaller single" only says what singles are."""
     if frame.has("seats", "for"):
         seating = count_wishes(frame, Subject(kind=kind), talk.scene)
-        talk.wishes += [wish for wish in seating if isinstance(wish.operation, Seats)]
+        for wish in seating:
+            if isinstance(wish.operation, Seats):
+                talk.wish(wish.operation, Strength.ASKED if frame.verb == "add" else wish.strength, kind)
     if not frame.has("length", "size"):
         return
     for wish in size_wishes(talk, frame, Subject(kind=kind)):
@@ -226,21 +228,22 @@ def join(talk: Discourse, vacancy: Wish, arrival: Wish) -> None:
 def add_to_arrival(talk: Discourse, frame: Frame, arrival: Wish) -> None:
     """Makes one addition of "add a desk, make it oak, and put it by the window"."""
     operation = arrival.operation
+    if isinstance(operation, Count) and not frame.only_tells:
+        read_looks(talk, frame, operation.subject)
+        _give_to_all(talk, frame)
     if not isinstance(operation, Add | Replace) or frame.only_tells:
         return
-    wanted = [token for token in frame.tokens if token.tag in LOOKS and token.polarity == "wanted"]
-    looks = as_looks(wanted, talk.scene.vocabulary)
+    looks = _wanted(talk, frame)
     if frame.has("soft"):
         if looks:
             talk.wish(SetLooks(subject=Subject(kind=operation.kind), looks=looks), Strength.ASKED, operation.kind)
         return
-    if not wanted:
+    if frame.has("match") and not looks and not talk.scene.count(operation.kind):
+        read_likeness(talk, frame, Subject(kind=operation.kind), Strength.ASKED)
+    if not looks:
         banned = [t for t in frame.tokens if t.tag in LOOKS and t.polarity == "banned" and t.is_denied_outright]
         _ban(talk, banned, operation.kind, Strength.ASKED)
-    if frame.has("all") or (frame.noun and frame.noun.determiner == "all"):  # "A chair and a desk, both in oak."
-        for wish in talk.wishes[-RECALL:]:
-            if isinstance(wish.operation, Add):
-                wish.operation = wish.operation.model_copy(update={"looks": overlaid(looks, wish.operation.looks)})
+    _give_to_all(talk, frame)
     under, over = (operation.looks, looks) if talk.is_correcting else (looks, operation.looks)
     update: dict[str, object] = {"looks": overlaid(under, over)}
     if place := _place(talk, frame, operation.kind):
@@ -254,3 +257,17 @@ def add_to_arrival(talk: Discourse, frame: Frame, arrival: Wish) -> None:
     _read_size(talk, frame, operation.kind)
     if frame.has("comparative") and frame.verb == "make" and not frame.has("length"):
         talk.wishes += size_wishes(talk, frame, Subject(kind=operation.kind))
+
+
+def _wanted(talk: Discourse, frame: Frame) -> Looks:
+    wanted = [token for token in frame.tokens if token.tag in LOOKS and token.polarity == "wanted"]
+    return as_looks(wanted, talk.scene.vocabulary)
+
+
+def _give_to_all(talk: Discourse, frame: Frame) -> None:
+    """Reads "a chair and a desk, both in oak"."""
+    if frame.has("all") or (frame.noun and frame.noun.determiner == "all"):
+        for wish in talk.wishes[-RECALL:]:
+            if isinstance(wish.operation, Add):
+                looks = overlaid(_wanted(talk, frame), wish.operation.looks)
+                wish.operation = wish.operation.model_copy(update={"looks": looks})

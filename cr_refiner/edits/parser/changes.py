@@ -23,6 +23,8 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
     made = describe(talk, frame, subject)
     if noun and frame.verb in ("keep", "fine", "fond") and noun.polarity == "wanted":
         if frame.stance != "reason" and noun.head == "kind" and (have or not talk.scene.is_known):
+            if noun.lead == "only" and noun.definite and subject == Subject(kind=kind) and not made:
+                talk.decline(frame, Strength.ASKED)  # Whether the rest is to go, or is only free to change, is unsaid.
             talk.wish(Keep(subject=subject, exact=noun.is_exact or frame.has("exact")), Strength.ASKED, kind)
     elif noun and not made and frame.verb in ("", "want", "provide") and (to := _superlative(noun)):
         talk.wish(Resize(subject=Subject(kind=kind), to=to), Strength.GUESSED, kind)

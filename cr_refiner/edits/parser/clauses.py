@@ -92,7 +92,8 @@ def _unmarked_break(clause: Clause, tokens: list[Token], index: int) -> str:
             return "comma" if "noun" in clause.tags and following.tag in WISHES else ""
         return "comma" if following.tag in WISHES or len(clause.tokens) > 2 else ""
     if "noun" not in clause.tags:
-        return ""
+        brings_a_piece = token.tag == "with" and isinstance(following, Noun) and following.head == "kind"
+        return "comma" if brings_a_piece and clause.tags <= {"style", "aspect", "mood", "more"} else ""
     if token.tag == "to" and following.tag in _PURPOSES:
         hangs_on_a_wish = before.tag in WISHES | {"is"} or (isinstance(before, Noun) and before.definite)
         is_a_purpose = not hangs_on_a_wish or clause.tags & (COMMANDS - {"keep"})

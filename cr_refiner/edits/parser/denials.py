@@ -5,10 +5,25 @@ from itertools import pairwise
 from cr_refiner.edits.operations import Count, Keep, Remove, Subject
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
-from cr_refiner.edits.parser.tokens import SIZES, Noun, Token, at
+from cr_refiner.edits.parser.tokens import BREAKS, SIZES, Noun, Token, at
 from cr_refiner.edits.parser.wishes import Strength
 
 _DUTIES = ("have to", "need to")
+
+
+def move_denials(tokens: list[Token]) -> list[Token]:
+    """Rewords "neither the bed nor the desk should be black" as "the bed and the desk should not be black"."""
+    for index, token in enumerate(tokens):
+        if not (isinstance(token, Noun) and token.determiner == "no" and at(tokens, index - 1).tag in BREAKS | {""}):
+            continue
+        has_a_partner = at(tokens, index + 1).words == "nor"
+        verb = index + (3 if has_a_partner else 1)
+        if at(tokens, verb).tag == "should" and at(tokens, verb + 1).tag in ("be", "have"):
+            token.determiner = "the"
+            if has_a_partner:
+                tokens[index + 1].tag = "and"
+            tokens.insert(verb + 1, Token("not", start=tokens[verb].end, end=tokens[verb].end))
+    return tokens
 
 
 def is_waived(frame: Frame) -> bool:
@@ -37,9 +52,10 @@ def read_refusal(talk: Discourse, frame: Frame, noun: Noun) -> bool:
     scene = talk.scene
     kind = scene.meanings(noun.value, noun.plural)[0] if noun.definite else noun.value
     subject, have = Subject(kind=kind), scene.count(kind)
+    is_about_a_number = noun.determiner == "another" or noun.number is not None
     if noun.lead == "swap" and noun.definite and not frame.has_content:
         talk.wish(Keep(subject=subject), Strength.ASKED, kind)
-    elif noun.lead == "swap" or noun.definite or (noun.lead == "want" and have and noun.determiner != "another"):
+    elif noun.lead == "swap" or noun.definite or (noun.lead == "want" and have and not is_about_a_number):
         return False
     elif frame.has_content or noun.number:
         talk.decline(frame, Strength.SUGGESTED, kind)

@@ -20,7 +20,8 @@ def read_likeness(talk: Discourse, frame: Frame, subject: Subject, strength: Str
         elif looks := _new_looks(talk, source, aspects):
             talk.wish(SetLooks(subject=subject, looks=looks), strength, subject.kind)
         else:
-            talk.wish(MatchLooks(subject=subject, source=source, aspects=aspects), strength, subject.kind)
+            wish = talk.wish(MatchLooks(subject=subject, source=source, aspects=aspects), strength, subject.kind)
+            wish.insistent = strength > Strength.IMPLIED and (frame.stance == "request" or frame.noun is not None)
 
 
 def _source(talk: Discourse, frame: Frame, word: Token, subject: Subject) -> str | None:

@@ -13,7 +13,7 @@ def complete(frames: list[Frame]) -> None:
     for earlier, later in pairs:
         if earlier.noun and later.noun:
             _hand_on_verb(earlier, earlier.noun, later, later.noun)
-            _hand_on_looks(earlier, later, later.noun)
+            _hand_on_looks(earlier, later, later.noun, later is frames[-1])
         elif later.noun:
             _hand_on_place(earlier, later)
     for earlier, later in reversed(pairs):
@@ -43,13 +43,21 @@ def _hand_on_verb(earlier: Frame, first: Noun, frame: Frame, noun: Noun) -> None
         frame.verb, frame.stance = earlier.verb, earlier.stance
 
 
-def _hand_on_looks(earlier: Frame, frame: Frame, noun: Noun) -> None:
+def _hand_on_looks(earlier: Frame, frame: Frame, noun: Noun, is_last: bool) -> None:
     """Gives the nightstands their colour in "white bed and nightstands" and "and the nightstands too"."""
-    is_listed = frame.clause.link == "and" or any(token.words.endswith(_LIKEWISE) for token in frame.tokens)
-    is_bare = is_listed and noun.head == "kind" and frame.clause.tags <= {"noun", "also"}
-    is_alike = frame.has("also") if noun.definite else not noun.determiner and noun.number is None
-    if is_bare and is_alike and not noun.modifiers and not earlier.successor and earlier.verb in ("", "make", "want"):
-        frame.tokens += [t for t in earlier.tokens if t.tag in QUALITIES and t.polarity == "wanted" and not t.described]
+    if noun.head != "kind" or noun.modifiers or not frame.clause.tags <= {"noun", "also"} or earlier.successor:
+        return
+    link, ending = frame.clause.link, earlier.clause.tokens[-1]
+    if link in ("and", "comma") and ending is earlier.noun and ending.lead == "for" and noun.definite:
+        noun.lead = "for"  # "Oak for the bed, the desk and the stool."
+    elif link != "and" and not any(token.words.endswith(_LIKEWISE) for token in frame.tokens):
+        return
+    is_left_over = is_last and ending.tag in QUALITIES and earlier.stance == "request"
+    is_also = frame.has("also")
+    is_alike = is_also or is_left_over if noun.definite else not noun.determiner and noun.number is None
+    if (is_alike and earlier.verb in ("", "make", "want", "put")) or (noun.lead == "for" and not earlier.only_tells):
+        handed = QUALITIES | {"relation"} if is_also else QUALITIES
+        frame.tokens += [t for t in earlier.tokens if t.tag in handed and t.polarity == "wanted" and not t.described]
 
 
 def _hand_on_place(earlier: Frame, frame: Frame) -> None:

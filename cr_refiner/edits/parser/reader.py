@@ -110,17 +110,20 @@ def _wants_one_more(talk: Discourse, frame: Frame, noun: Noun, kind: str) -> boo
 def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:
     if noun.head == "owner" and not talk.scene.count(noun.value) and talk.focus:
         change(talk, frame, talk.focus)
-    elif noun.lead == "or" and noun.polarity == "wanted" and talk.arrival:
+    elif noun.lead == "or" and ((noun.polarity == "wanted" and talk.arrival) or _is_a_second_choice(frame, noun)):
         talk.questions.append(f"Only the first was looked for. Should it be the {noun.value} instead?")
     elif whole_room.is_the_exception(frame, noun):
         whole_room.about_all_the_others(talk, frame, noun)
-    elif noun.determiner == "all" and not frame.successor and len(kinds := talk.scene.sorts_of(noun.value)) > 1:
-        for kind in kinds:  # "Both tables."
-            _about_a_kind(talk, frame, noun, kind)
     else:
         if not noun.determiner and noun.number is None and _drops_its_article(talk, frame):
             noun.determiner = "the"
         _about_a_kind(talk, frame, noun, kind_meant(noun, talk.scene, talk.recent, talk.questions))
+
+
+def _is_a_second_choice(frame: Frame, noun: Noun) -> bool:
+    """As the stool is in "remove the desk or the stool", but not in "I don't need the desk or the stool"."""
+    opening = frame.clause.tokens[0]
+    return noun.definite and opening.tag in ("remove", "make") and not {"not", "no"} & {*opening.words.split()}
 
 
 def _drops_its_article(talk: Discourse, frame: Frame) -> bool:

@@ -127,6 +127,8 @@ def _with_the_room(main: list[Noun], nouns: list[Noun], scene: Scene) -> list[No
         uses += [
             room for room in rooms if room.determiner == "a" and any(t.tag == "comparative" for t in room.modifiers)
         ]
+        if main[0].lead == "with":  # "A Nordic room with a blue bed."
+            uses += [room for room in rooms if room.determiner == "a" and any(t.tag == "style" for t in room.modifiers)]
         return [noun for noun in nouns if noun in main or noun in uses]
     ones = [noun for noun in nouns if noun.head == "one" and noun.lead not in ("like", "than")]
     if (

@@ -92,14 +92,6 @@ class Scene:
         is_loose = len(lineage) > 2 or self.is_one_to_a_room(kind) or any(t.kind == parent for _, t in self._things)
         return [parent if is_loose else kind]
 
-    def sorts_of(self, kind: str) -> list[str]:
-        """The room's kinds that a vague word covers, where the vocabulary does not file them under it."""
-        if kind not in table("kin")["vague"] or self.count(kind):
-            return []
-        return [
-            each for tier in table("kin")["kin"].get(kind, ()) for each in tier if kind in each and self.count(each)
-        ]
-
     def sibling(self, kind: str) -> str | None:
         """The room's own bed or sofa, where `kind` is another sort of it."""
         root = self.vocabulary.kinds.root(kind)

@@ -22,7 +22,8 @@ def kind_meant(noun: Noun, scene: Scene, recent: list[str], questions: list[str]
     if is_new and (noun.determiner or noun.lead == "without") and scene.is_main_furniture(noun.value):
         return noun.value
     if len(meanings) == 1:
-        return meanings[0]
+        takes_in_more = noun.determiner == "all" and scene.count(noun.value) > scene.count(meanings[0]) == 1
+        return noun.value if takes_in_more else meanings[0]
     if spoken := [kind for kind in reversed(recent[-RECALL:]) if kind in meanings]:
         return spoken[0]
     described = [token for token in noun.modifiers if token.tag in LOOKS and token.described]

@@ -1,7 +1,7 @@
 """Requests about the room at large: its style, its use, and "everything but the bed"."""
 
-from cr_refiner.edits.operations import Remove, Seats, SetRoomType, Subject
-from cr_refiner.edits.parser.changes import change, describe
+from cr_refiner.edits.operations import Count, Remove, Seats, SetRoomType, Subject
+from cr_refiner.edits.parser.changes import describe
 from cr_refiner.edits.parser.discourse import ROOM, Discourse
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.pronouns import other_than
@@ -96,7 +96,8 @@ def _is_a_plain_ban(talk: Discourse, frame: Frame) -> bool:
     looks = [token for token in frame.tokens if token.tag in LOOKS]
     kinds = [kind for each in talk.later for kind in each.clause.kinds]
     is_theirs = any(talk.scene.count_with(kind, look.tag, look.value) for kind in kinds for look in looks)
-    is_bare = frame.clause.tags - LOOKS <= {"no", "except", "or"} or bans_anything(frame)
+    denials = {"no", "except", "or"} if talk.scene.is_known else {"no", "except", "or", "not"}
+    is_bare = frame.clause.tags - LOOKS <= denials or bans_anything(frame)
     return is_bare and not is_theirs and all(look.polarity == "banned" for look in looks)
 
 
@@ -108,7 +109,7 @@ def bans_anything(frame: Frame) -> bool:
 
 def is_the_exception(frame: Frame, noun: Noun) -> bool:
     """As the bed is in "remove everything except the bed"."""
-    if noun.lead != "except" or frame.only_tells or not (frame.verb in ("remove", "gone") or frame.has_content):
+    if noun.lead != "except" or frame.only_tells or not (frame.verb in ("remove", "gone", "swap") or frame.has_content):
         return False
     earlier = (token for token in frame.tokens if token.start < noun.start)
     return any(token.words.startswith(("everything", "all")) or token.value == "whole" for token in earlier)
@@ -134,13 +135,17 @@ def about_the_rest(talk: Discourse, frame: Frame) -> None:
     if frame.only_tells or not (is_changed or is_ordered) or frame.has("fine", "keep", "match"):
         return
     focus = talk.focus if frame.noun is None or frame.noun.head != "room" else None
-    if frame.verb == "swap" and not frame.has_content:
-        talk.decline(frame, Strength.ASKED)
-    elif focus is None or focus == Subject(kind=focus.kind):
+    if focus and frame.verb == "remove" and any(isinstance(wish.operation, Count) for wish in talk.wishes[-2:]):
+        return  # "Keep two chairs and lose the rest."
+    is_one_of_two = any(token.words == "other" for token in frame.tokens)
+    if (focus is None or focus == Subject(kind=focus.kind)) and not is_one_of_two:
         _change_all_but(talk, frame, talk.recent or ([focus.kind] if focus and focus.kind else []))
-    elif other := other_than(focus):
-        change(talk, frame, other)
-    elif is_changed and talk.vacancy and talk.vacancy.kind == focus.kind:
+    elif focus and (other := other_than(focus)):
+        if frame.verb == "remove":
+            talk.wish(Remove(subject=other), Strength.ASKED, other.kind)
+        else:
+            describe(talk, frame, other)
+    elif focus and is_changed and talk.vacancy and talk.vacancy.kind == focus.kind:
         describe(talk, frame, Subject(kind=focus.kind))
     else:
         talk.decline(frame, Strength.ASKED)
@@ -149,7 +154,7 @@ def about_the_rest(talk: Discourse, frame: Frame) -> None:
 def _change_all_but(talk: Discourse, frame: Frame, spared: list[str]) -> None:
     scene = talk.scene
     others = [kind for kind in scene.furniture() if not any(scene.is_related(kind, each) for each in spared)]
-    if not (others and spared):
+    if not (others and spared) or (frame.verb == "swap" and not frame.has_content):
         talk.decline(frame, Strength.ASKED)
         return
     for kind in others:

@@ -154,6 +154,9 @@ def _is_cured_by(wish: Wish, remedy: Operation) -> bool:
     """New looks cure no size that is far out, and a new size is no answer to a wish for new looks."""
     if isinstance(wish.operation, Resize) and wish.insistent:
         return not isinstance(remedy, SetLooks | Avoid)
+    if isinstance(wish.operation, MatchLooks) and wish.insistent:
+        facets = [f"{aspect}s" for aspect in wish.operation.aspects] or _FACETS
+        return isinstance(remedy, SetLooks) and any(getattr(remedy.looks, facet) for facet in facets)
     if isinstance(wish.operation, Seats):
         return not isinstance(remedy, Add | SetLooks | Avoid | Move)
     if isinstance(wish.operation, SetLooks):
