@@ -19,7 +19,7 @@ from cr_refiner.edits.parser.counts import count_wishes
 from cr_refiner.edits.parser.discourse import RECALL, Discourse, strength_of
 from cr_refiner.edits.parser.frames import Frame
 from cr_refiner.edits.parser.likeness import read_likeness
-from cr_refiner.edits.parser.looks import as_looks, ask_about_shades, read_looks
+from cr_refiner.edits.parser.looks import as_looks, ask_about_shades
 from cr_refiner.edits.parser.places import read_places
 from cr_refiner.edits.parser.sizes import size_wishes
 from cr_refiner.edits.parser.tokens import LOOKS, MOST, Noun, Token
@@ -228,9 +228,9 @@ def join(talk: Discourse, vacancy: Wish, arrival: Wish) -> None:
 def add_to_arrival(talk: Discourse, frame: Frame, arrival: Wish) -> None:
     """Makes one addition of "add a desk, make it oak, and put it by the window"."""
     operation = arrival.operation
-    if isinstance(operation, Count) and not frame.only_tells:
-        read_looks(talk, frame, operation.subject)
-        _give_to_all(talk, frame)
+    if isinstance(operation, Count) and (kind := operation.subject.kind) and frame.has("relation", *LOOKS):
+        # A total says nothing of the new ones' looks or place.
+        operation = Add(kind=kind, count=max(1, operation.at_least - talk.scene.count(kind)))
     if not isinstance(operation, Add | Replace) or frame.only_tells:
         return
     looks = _wanted(talk, frame)

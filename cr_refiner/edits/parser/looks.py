@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from cr_refiner.edits.operations import Avoid, Looks, SetLooks, SetMood, Subject
-from cr_refiner.edits.parser.discourse import Discourse, strength_of
+from cr_refiner.edits.parser.discourse import ROOM, Discourse, strength_of
 from cr_refiner.edits.parser.frames import CONTENT, Frame
 from cr_refiner.edits.parser.lexicon import table
 from cr_refiner.edits.parser.scene import Scene
@@ -50,7 +50,11 @@ def read_looks(talk: Discourse, frame: Frame, subject: Subject) -> None:
         strength = Strength.GUESSED if is_faint else Strength.IMPLIED
         talk.wish(SetLooks(subject=subject, looks=as_looks(found.hinted, vocabulary)), strength, kind)
     if found.banned:
-        talk.wish(Avoid(subject=subject, looks=as_looks(found.banned, vocabulary)), Strength.ASKED, kind)
+        is_everywhere = frame.has("without") and any(t.words == "room" and t.lead == "in" for t in frame.tokens)
+        banned_from = ROOM if is_everywhere else subject
+        talk.wish(
+            Avoid(subject=banned_from, looks=as_looks(found.banned, vocabulary)), Strength.ASKED, banned_from.kind
+        )
     elif frame.verb in ("remove", "gone") and frame.noun and frame.noun.head == "kind" and frame.noun.lead != "on":
         return
     elif frame.has("other") and frame.stance != "remark" and not found.wanted:

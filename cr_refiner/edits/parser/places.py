@@ -104,6 +104,7 @@ def _as_meant(talk: Discourse, frame: Frame, index: int, kind: str, stated: Plac
         return Place(stated, Strength.ASKED, token)
     is_stressed = token.lead == "too" or token.polarity != "wanted" or "dislike" in frame.clause.tags
     is_outright = token.lead == "too" or (token.polarity == "banned" and token.is_denied_outright and not is_remark)
+    is_forbidden = is_outright and token.polarity == "banned" and frame.stance == "request"
     if is_new or (is_there is False and not is_outright):
         # It is not there now, so "I can picture it by the sofa" and "it isn't by the sofa" both want it there.
         strength = Strength.IMPLIED if token.polarity == "banned" or not frame.has("is") else Strength.GUESSED
@@ -112,6 +113,8 @@ def _as_meant(talk: Discourse, frame: Frame, index: int, kind: str, stated: Plac
         return Place(stated, Strength.IMPLIED, token)
     if not is_stressed and stated.relation not in _OPPOSITE:
         return Place(stated, Strength.GUESSED, token)
+    if is_forbidden:
+        return Place(_opposite(stated), Strength.ASKED, token)
     strength = Strength.IMPLIED if is_remark or token.polarity == "old" else Strength.SUGGESTED
     return Place(_opposite(stated), strength if is_stressed else Strength.GUESSED, token)
 

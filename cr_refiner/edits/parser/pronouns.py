@@ -37,7 +37,9 @@ def narrowed(talk: Discourse, frame: Frame, subject: Subject, kind: str) -> Subj
 
 def is_the_other_one(talk: Discourse, noun: Noun | None) -> bool:
     """As in "remove one stool and paint the other one", where no side tells the two apart."""
-    is_other = noun is not None and noun.definite and any(token.words == "other" for token in noun.modifiers)
+    is_other = (
+        noun is not None and noun.definite and any(token.words in ("other", "second") for token in noun.modifiers)
+    )
     return is_other and bool(talk.earlier and talk.focus and talk.focus.count)
 
 

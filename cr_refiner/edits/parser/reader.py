@@ -56,13 +56,14 @@ def _read(talk: Discourse, frame: Frame) -> None:
     for token in frame.tokens:
         if token.tag == "need" and not talk.scene.count(token.value) and frame.stance != "reason":
             talk.wish(Add(kind=token.value), Strength.IMPLIED, token.value)
+    if noun and read_refusal(talk, frame, noun):
+        return
     if noun is None or noun.head in ("it", "one"):
         _about_the_focus(talk, frame)
     elif noun.head in ("room", "room_type"):
         whole_room.about_the_room(talk, frame, noun)
     elif noun.head in ("kind", "owner"):
-        if not read_refusal(talk, frame, noun):
-            _about_an_object(talk, frame, noun)
+        _about_an_object(talk, frame, noun)
     elif _is_a_kind_as_text(frame, noun):
         _about_a_kind_as_text(talk, frame, noun)
 
@@ -97,7 +98,9 @@ def _about_the_focus(talk: Discourse, frame: Frame) -> None:
 
 def _is_of_everything(frame: Frame) -> bool:
     """As "no black anywhere" and "nothing black" are."""
-    is_nothing = frame.stance == "fragment" and frame.clause.tokens[0].words == "nothing" and frame.has(*LOOKS)
+    opening = frame.clause.tokens[0].words
+    is_sweeping = opening == "nothing" or (opening.startswith(("there should", "there must")) and frame.has("no"))
+    is_nothing = is_sweeping and not frame.only_tells and frame.has(*LOOKS) and not frame.has("would", "speaker")
     return is_nothing or frame.has("anywhere") or whole_room.bans_anything(frame)
 
 

@@ -96,15 +96,15 @@ def _is_a_plain_ban(talk: Discourse, frame: Frame) -> bool:
     looks = [token for token in frame.tokens if token.tag in LOOKS]
     kinds = [kind for each in talk.later for kind in each.clause.kinds]
     is_theirs = any(talk.scene.count_with(kind, look.tag, look.value) for kind in kinds for look in looks)
-    denials = {"no", "except", "or"} if talk.scene.is_known else {"no", "except", "or", "not"}
+    denials = {"no", "except", "or", "add"} | (set() if talk.scene.is_known else {"not"})
     is_bare = frame.clause.tags - LOOKS <= denials or bans_anything(frame)
     return is_bare and not is_theirs and all(look.polarity == "banned" for look in looks)
 
 
 def bans_anything(frame: Frame) -> bool:
     """As "remove anything metal" does."""
-    is_banned = any(token.words == "anything" and token.lead == "remove" for token in frame.tokens)
-    return is_banned and frame.has(*LOOKS)
+    is_banned = any(token.words == "anything" and token.polarity == "banned" for token in frame.tokens)
+    return is_banned and not frame.only_tells and frame.has(*LOOKS) and not frame.has("except")
 
 
 def is_the_exception(frame: Frame, noun: Noun) -> bool:
@@ -131,13 +131,13 @@ def about_all_the_others(talk: Discourse, frame: Frame, exception: Noun) -> None
 def about_the_rest(talk: Discourse, frame: Frame) -> None:
     """Reads "make everything else white", and "one chair red and the rest black"."""
     is_changed = frame.verb in ("", "make", "want") and frame.has("comparative", *LOOKS)
-    is_ordered = frame.clause.tokens[0].tag in ("remove", "swap")
+    is_ordered = frame.clause.tokens[0].tag in ("remove", "swap") and not frame.has("not")
     if frame.only_tells or not (is_changed or is_ordered) or frame.has("fine", "keep", "match"):
         return
     focus = talk.focus if frame.noun is None or frame.noun.head != "room" else None
     if focus and frame.verb == "remove" and any(isinstance(wish.operation, Count) for wish in talk.wishes[-2:]):
         return  # "Keep two chairs and lose the rest."
-    is_one_of_two = any(token.words == "other" for token in frame.tokens)
+    is_one_of_two = any(token.words in ("other", "second") for token in frame.tokens)
     if (focus is None or focus == Subject(kind=focus.kind)) and not is_one_of_two:
         _change_all_but(talk, frame, talk.recent or ([focus.kind] if focus and focus.kind else []))
     elif focus and (other := other_than(focus)):

@@ -93,3 +93,9 @@ def test_a_category_outside_the_vocabulary_can_be_edited():
 def test_names_from_the_users_vocabulary_are_read_and_spell_checked():
     vocabulary = vocabulary_with(('[kinds]\n"wardrobe" = { names = ["kleiderkasten"] }\n[colors]\n"puce" = {}',))
     assert written(parse_edit("kleidrkasten in puce", BEDROOM, vocabulary)) == "set wardrobe puce"
+
+
+def test_both_tables_are_two_even_where_one_is_the_likelier():
+    kinds = ("Coffee Table", "Corner/Side Table")
+    room = replace(LIVING, objects=tuple(map(RoomObject, kinds)))
+    assert written(parse_edit("remove both tables", room)) == "remove table"
