@@ -63,6 +63,9 @@ def read_refusal(talk: Discourse, frame: Frame, noun: Noun) -> bool:
     scene = talk.scene
     kind = scene.meanings(noun.value, noun.plural)[0] if noun.definite else noun.value
     subject, have = Subject(kind=kind), scene.count(kind)
+    if noun.head == "it" and verb == "swap" and talk.focus and talk.focus.kind:
+        talk.wish(Keep(subject=talk.focus), Strength.ASKED, talk.focus.kind)
+        return True
     if noun.head != "kind":
         if noun.head != "room_type" or verb != "swap":
             return False

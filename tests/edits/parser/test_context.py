@@ -99,3 +99,7 @@ def test_both_tables_are_two_even_where_one_is_the_likelier():
     kinds = ("Coffee Table", "Corner/Side Table")
     room = replace(LIVING, objects=tuple(map(RoomObject, kinds)))
     assert written(parse_edit("remove both tables", room)) == "remove table"
+
+
+def test_an_order_not_to_replace_it_keeps_the_focus():
+    assert written(parse_edit("don't replace it", BEDROOM, focus=Subject(kind="bed"))) == "keep bed"
