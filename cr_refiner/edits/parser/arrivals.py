@@ -174,7 +174,8 @@ def _read_size(talk: Discourse, frame: Frame, kind: str, is_compared: bool = Fal
         seating = count_wishes(frame, Subject(kind=kind), talk.scene)
         for wish in seating:
             if isinstance(wish.operation, Seats):
-                talk.wish(wish.operation, Strength.ASKED if frame.verb == "add" else wish.strength, kind)
+                is_ordered = frame.verb in ("add", "swap")
+                talk.wish(wish.operation, Strength.ASKED if is_ordered else wish.strength, kind)
     if not frame.has("length", "size"):
         return
     for wish in size_wishes(talk, frame, Subject(kind=kind)):

@@ -1,6 +1,6 @@
 """What can be asked of the objects that are there: to change, to stay or to give way."""
 
-from cr_refiner.edits.operations import Add, Change, Keep, Move, Resize, Subject
+from cr_refiner.edits.operations import Add, Avoid, Change, Keep, Move, Resize, Subject
 from cr_refiner.edits.parser import arrivals
 from cr_refiner.edits.parser.counts import COUNT_TAGS, count_wishes
 from cr_refiner.edits.parser.discourse import Discourse, strength_of
@@ -31,6 +31,8 @@ def change(talk: Discourse, frame: Frame, subject: Subject) -> None:
     elif noun and kind and not made and _only_names_it(talk, frame, noun):
         has_enough = have > 1 or talk.scene.is_one_to_a_room(kind) or noun.lead == "with"
         talk.wish(Keep(subject=subject) if has_enough else Add(kind=kind), Strength.GUESSED, kind)
+    elif noun and have and not made and _comes_with_the_rest(talk, frame, noun):
+        talk.wish(Keep(subject=subject), Strength.ASKED, kind)
     elif not any(wish.strength >= Strength.SUGGESTED for wish in made):
         take_out(talk, frame, subject, any(wish.strength == Strength.IMPLIED for wish in made))
 
@@ -45,6 +47,13 @@ def _only_names_it(talk: Discourse, frame: Frame, noun: Noun) -> bool:
     """As "a king-size bed" does, in a room that has one."""
     is_plain = noun.determiner == "a" and not noun.is_different and noun.polarity == "wanted" and not noun.modifiers
     return is_plain and len(talk.frames) == 1 and frame.clause.tags <= {"noun", "want", "speaker", "provide", "with"}
+
+
+def _comes_with_the_rest(talk: Discourse, frame: Frame, noun: Noun) -> bool:
+    """As the lamp does in "Nordic with a lamp", in a room that has one."""
+    is_plain = noun.lead == "with" and noun.determiner == "a" and noun.polarity == "wanted" and not noun.is_different
+    is_asked = not frame.only_tells and frame.verb in ("", "make", "want") and not frame.has("unknown")
+    return is_plain and is_asked and any(each.has_content for each in talk.earlier[-1:])
 
 
 def _is_replaced(talk: Discourse, frame: Frame, subject: Subject, successor: Noun) -> bool:
@@ -90,7 +99,9 @@ def describe(talk: Discourse, frame: Frame, subject: Subject, at_most: Strength 
     if "match" in tags and kind and not is_explained:
         read_likeness(talk, frame, subject)
     if "mood" in tags:
-        read_mood(talk, frame, subject, is_explained)
+        # A ban does not say how a mood is to be reached, so "cosier with no metal" asks for both.
+        means = (wish for wish in talk.wishes[start:] if not isinstance(wish.operation, Avoid))
+        read_mood(talk, frame, subject, any(wish.strength >= Strength.SUGGESTED for wish in means))
     for wish in talk.wishes[start:]:
         wish.strength = min(wish.strength, Strength.GUESSED if frame.stance == "reason" else at_most)
     return talk.wishes[start:]

@@ -290,8 +290,14 @@ def _turn(clause: Clause, index: int, polarity: Polarity, lead: str, is_denied: 
 
 
 def _ends_a_ban(tokens: list[Token], index: int) -> bool:
-    """The white is wanted in "no taller than 2 m in white" and "without mirrors in white"."""
+    """The white is wanted in "no taller than 2 m in white" and "without mirrors in white" and "not velvet in white"."""
     before = at(tokens, index - 1)
+    if before.tag in LOOKS and tokens[index].tag == "in":
+        look = next((token for token in tokens[index + 1 :] if token.tag not in ("tint", "degree")), before)
+        # "Nothing black in leather" says what is to go, and asks for no leather.
+        is_sweeping = any(token.words in ("nothing", "anything") for token in tokens[:index])
+        is_denied = any(token.tag in ("not", "except") for token in tokens[:index])
+        return is_denied and not is_sweeping and look.tag in LOOKS - {before.tag}
     if isinstance(before, Noun):
         return before.head == "part" and before.lead == "without"
     is_measured = "length" in (before.tag, at(tokens, index - 2).tag)

@@ -41,6 +41,17 @@ def count_wishes(frame: Frame, subject: Subject, scene: Scene) -> Iterator[Wish]
         yield Wish(fewer if direction == "fewer" else Add(kind=kind), strength, kind)
 
 
+def says_how_many_sit(frame: Frame) -> bool:
+    """As "for six", "for six people" and "that seats six" do."""
+    for index, token in enumerate(frame.tokens):
+        is_a_number = token.tag == "number" and not _is_a_label(frame, index)
+        is_people = isinstance(token, Noun) and token.head == "being" and bool(token.number)
+        is_seated = token.lead in ("seats", "for") or at(frame.tokens, index + 1).tag == "seats"
+        if (is_a_number or is_people) and is_seated and token.polarity == "wanted":
+            return True
+    return False
+
+
 def _counts_them(frame: Frame) -> bool:
     return frame.noun is not None and frame.noun.plural and not frame.has("dimension", "size")
 

@@ -34,7 +34,18 @@ def read_measures(tokens: list[Token]) -> list[Token]:
         words = " ".join(each.words for each in tokens[tokens.index(token, max(0, index - 16)) : index])
         read.append(Token(tag, unit, token.start, tokens[index - 1].end, words, amount))
     _share_units(read)
-    return read
+    return _without_negative_lengths(read)
+
+
+def _without_negative_lengths(tokens: list[Token]) -> list[Token]:
+    """Nothing is "-2 m wide" or "under -2 m", so these are left to be declined. A bare "-20 cm" is a change."""
+    for index in range(len(tokens) - 2, -1, -1):
+        before, sign, length, after = (at(tokens, index + offset) for offset in (-1, 0, 1, 2))
+        is_negative = sign.tag == "remove" and sign.words == "-" and length.tag == "length"
+        if is_negative and (after.tag == "size" or before.tag in ("bound", "than", "to", "relation")):
+            last = after if after.tag == "size" else length
+            tokens[index : index + 2 + (last is after)] = [Token("intricate", "", sign.start, last.end, length.words)]
+    return tokens
 
 
 def _number(tokens: list[Token], index: int) -> tuple[float | None, int]:

@@ -77,6 +77,8 @@ def _named_later(talk: Discourse, frame: Frame) -> str | None:
     later = next((each for each in talk.later if each.noun and each.noun.head == "kind"), None)
     if not (later and later.noun and (frame.has_content or frame.has("number"))):
         return None
+    if later.noun.lead == "with" and later.noun.determiner == "a":
+        return None  # "Nordic with a lamp" is not about the lamp.
     kind = kind_meant(later.noun, talk.scene, talk.recent, [])
     is_spoken_for = later.verb in ("remove", "add", "gone", "keep") or (later.has_content and not frame.has("length"))
     return kind if talk.scene.count(kind) and not is_spoken_for else None

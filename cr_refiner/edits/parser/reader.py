@@ -3,6 +3,7 @@
 from cr_refiner.edits.operations import Add, Subject
 from cr_refiner.edits.parser import arrivals, pronouns, whole_room
 from cr_refiner.edits.parser.changes import change, describe
+from cr_refiner.edits.parser.counts import says_how_many_sit
 from cr_refiner.edits.parser.denials import is_waived, read_refusal
 from cr_refiner.edits.parser.discourse import Discourse
 from cr_refiner.edits.parser.frames import Frame
@@ -120,7 +121,20 @@ def _about_an_object(talk: Discourse, frame: Frame, noun: Noun) -> None:
     else:
         if not noun.determiner and noun.number is None and _drops_its_article(talk, frame):
             noun.determiner = "the"
+        _seat_at_a_dining_table(talk, frame, frame.successor or noun)
         _about_a_kind(talk, frame, noun, kind_meant(noun, talk.scene, talk.recent, talk.questions))
+
+
+def _seat_at_a_dining_table(talk: Discourse, frame: Frame, noun: Noun) -> None:
+    """A table for six is a dining table, and a new one where the room has none."""
+    if noun.value != "table" or frame.stance == "reason" or not says_how_many_sit(frame):
+        return
+    if any(traits.kind == "table" for _, traits in talk.scene.things("table")):
+        return  # The room does not say which sort its table is.
+    noun.value = "dining table"
+    is_asked = not frame.only_tells and frame.verb not in ("remove", "gone", "keep")
+    if is_asked and noun.definite and talk.scene.is_known and not talk.scene.count(noun.value):
+        noun.determiner = "a"
 
 
 def _is_a_second_choice(frame: Frame, noun: Noun) -> bool:

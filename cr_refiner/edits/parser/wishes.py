@@ -20,6 +20,7 @@ from cr_refiner.edits.operations import (
     Resize,
     Seats,
     SetLooks,
+    SetMood,
     Subject,
 )
 from cr_refiner.edits.parser.scene import Scene
@@ -157,6 +158,8 @@ def _is_cured_by(wish: Wish, remedy: Operation) -> bool:
     if isinstance(wish.operation, MatchLooks) and wish.insistent:
         facets = [f"{aspect}s" for aspect in wish.operation.aspects] or _FACETS
         return isinstance(remedy, SetLooks) and any(getattr(remedy.looks, facet) for facet in facets)
+    if isinstance(wish.operation, SetMood) and wish.strength == Strength.SUGGESTED:
+        return not isinstance(remedy, Avoid)
     if isinstance(wish.operation, Seats):
         return not isinstance(remedy, Add | SetLooks | Avoid | Move)
     if isinstance(wish.operation, SetLooks):
@@ -171,6 +174,8 @@ def _is_a_reason(wish: Wish, wishes: list[Wish], scene: Scene) -> bool:
     if wish.kind is not None and wish.strength != Strength.IMPLIED:
         return False
     others = [other for other in wishes if other is not wish and not isinstance(other.operation, Keep)]
+    if isinstance(operation, SetMood) and wish.strength >= Strength.SUGGESTED:
+        others = [other for other in others if other.kind or not isinstance(other.operation, Avoid)]
     stronger = [other for other in others if other.strength > wish.strength]
     if wish.kind is None:
         if wish.strength < Strength.ASKED:

@@ -24,6 +24,8 @@ BEDROOM, LIVING = ROOMS["bedroom"], ROOMS["living"]
         (Subject(kind="bed"), "no, fabric", "set bed fabric"),
         (Subject(kind="bed"), "nothing black", "avoid room black"),
         (Subject(kind="wardrobe"), "narrower than the bed", "limit wardrobe width <=2"),
+        (Subject(kind="bed"), "Nordic with a lamp", "keep pendant lamp; set bed Nordic"),
+        (Subject(kind="bed"), "Nordic with a desk", "add desk; set bed Nordic"),
         (Subject(kind="bed"), "darker", "mood bed darker"),
         (Subject(kind="bed"), "ideally in oak", "~set bed oak"),
         (Subject(kind="bed"), "and a white wardrobe", "set wardrobe white"),
