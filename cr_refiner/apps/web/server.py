@@ -2,8 +2,10 @@
 
 import atexit
 import os
+import signal
 import socket
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -11,7 +13,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from cr_refiner.errors import CRRefinerError, InputError, needs_extra
+from cr_refiner.errors import CRRefinerError, InputError, LibraryError, needs_extra
 
 with needs_extra("web", "The web page"):
     import uvicorn
@@ -27,6 +29,7 @@ from cr_refiner.library.library import RoomLibrary
 
 RESULTS = 6
 MOST_CONNECTIONS = 512
+_RETRY_SECONDS = 2
 _SETTINGS = "CR_REFINER_WORKER_SETTINGS"
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "[::1]"}
 
@@ -89,8 +92,18 @@ def serve_stored(settings: Settings, workers: int = 1) -> None:
 def worker_app() -> FastAPI:
     settings, opened = msgspec.json.decode(os.environ[_SETTINGS], type=Settings), ExitStack()
     atexit.register(opened.close)
-    library, conversations = _open(settings, opened)
-    _warm_up(library)
+    # The parent has opened these stores, so a fault now is an outage. A worker that died of it would stall the parent.
+    on_term = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    while True:
+        try:
+            library, conversations = _open(settings, opened)
+            _warm_up(library)
+            break
+        except LibraryError as error:
+            opened.close()
+            print(f"A worker is waiting to start: {error}", file=sys.stderr, flush=True)
+            time.sleep(_RETRY_SECONDS)
+    signal.signal(signal.SIGTERM, on_term)
     names = (settings.host, *settings.allowed_hosts)
     return create_app(library, conversations, token=settings.token, allowed_hosts=names)
 

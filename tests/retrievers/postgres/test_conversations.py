@@ -1,3 +1,7 @@
+import json
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -100,3 +104,20 @@ def test_served_workers_give_a_clear_error_while_the_database_is_away_and_then_g
         assert [client.get(f"conversations/{key}").json() for _ in range(4)] == [before] * 4
         after = say("lose the wardrobe").json()
         assert (after["turn"], len(after["edit"]["operations"])) == (4, 2)
+
+
+def test_a_worker_that_starts_while_the_database_is_away_waits_for_it(own_server):
+    command = [sys.executable, "-c", "from cr_refiner.apps.web.server import worker_app; worker_app()"]
+    settings = {"CR_REFINER_WORKER_SETTINGS": json.dumps({"database": own_server.url})}
+    own_server.crash()
+    with subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.PIPE, text=True) as starting:
+        try:
+            said = starting.stderr.readline()
+        finally:
+            own_server.start()
+        try:
+            assert starting.wait(120) == 0
+        finally:
+            starting.kill()
+    assert "waiting to start" in said
+    assert own_server.password not in said
