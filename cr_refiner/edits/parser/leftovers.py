@@ -135,7 +135,7 @@ def _is_unrecorded(frame: Frame, token: Token) -> bool:
     if token.tag == "intricate" or (token.tag == "match" and token.polarity == "banned"):
         return True
     if token.tag == "money":
-        return frame.has("bound", "relation", "than") and not is_chatty
+        return (frame.has("bound", "relation", "than") or token.lead == "for") and not is_chatty
     if token.tag == "unknowable":
         is_asked = token.lead in ("be", "more", "make", "want") or frame.noun is not None or len(frame.tokens) == 1
         return is_asked and not token.described and token.polarity == "wanted" and not is_chatty

@@ -37,6 +37,8 @@ _MARKS = {
 }
 _SYMBOLS = {"/": "or", ":": "colon"}
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
+_CURRENCIES = frozenset({"euro", "pound", "dollar", "quid", "buck", "eur", "gbp", "usd"})
+_PRICES = (("number", "money"), ("money", "number"))
 _YIELDING = ("unknown", "being", "thing", "abstract")
 
 
@@ -65,6 +67,12 @@ def tag(text: str, lexicon: Lexicon, own_names: Mapping[tuple[str, ...], str]) -
         if end > start + 1:
             token.plural = token.plural if "of" in stems[start:end] else tokens[end - 1].plural
             token.end, token.words = tokens[end - 1].end, " ".join(each.words for each in tokens[start:end])
+        is_currency = stems[start] in _CURRENCIES and stems[start + 1 : start + 2] != ["style"]
+        if tagged and (tagged[-1].tag, "money" if is_currency else token.tag) in _PRICES:
+            # One price, so that its number is no length or count, and its euros no style.
+            first = tagged.pop()
+            token.tag, token.value, token.start = "money", "", first.start
+            token.words = f"{first.words} {token.words}"
         tagged.append(token)
         start = end
     return tagged
