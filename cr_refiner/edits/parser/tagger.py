@@ -46,7 +46,8 @@ def tag(text: str, lexicon: Lexicon, own_names: Mapping[tuple[str, ...], str]) -
     """The phrases of `text`. `own_names` are the reference's own words for its objects."""
     stems, tokens = _words(text, lexicon, {word for words in own_names for word in words})
     phrases, openings = lexicon.phrases, lexicon.openings
-    tagged, start = [], 0
+    tagged: list[Token] = []
+    start = 0
     while start < len(stems):
         token, phrase, end = tokens[start], stems[start], start + 1
         meaning, reach = phrases.get(phrase), end
