@@ -141,9 +141,11 @@ class Searcher:
 
         Kinds in `trusted` are taken to be recorded wherever they stand, though none of these rooms has one.
         """
+        if target.reference is None:
+            return target
         vocabulary, unknown = self.columns.vocabulary, []
-        for operation in target.edit.operations if target.reference else ():
-            if isinstance(operation, Remove) and operation.subject.kind and target.reference:
+        for operation in target.edit.operations:
+            if isinstance(operation, Remove) and operation.subject.kind:
                 tag = f"kind:{(kind := canonical(vocabulary.kinds, operation.subject.kind))}"
                 had = any(tag in trait_reader(vocabulary)(thing).tags for thing in target.reference.objects)
                 if not had and kind not in trusted and not self.columns.tags.having_any(frozenset({tag})).any():

@@ -14,7 +14,7 @@ Boxes = NDArray[np.floating[Any]]
 """A row an object. A length of 0 and a position of NaN are unknown; an unknown yaw counts as 0 but has no HAS_YAW."""
 WIDTH, HEIGHT, DEPTH, X, Y, Z, SIN, COS, HAS_YAW = range(9)
 
-ANYWHERE, LEFT, RIGHT, FRONT, BEHIND, NEAR, FAR, ABOVE, ON, UNDER, FACING, AGAINST_WALL, CORNER, CENTRE = range(14)
+LEFT, RIGHT, FRONT, BEHIND, NEAR, FAR, ABOVE, ON, UNDER, FACING, AGAINST_WALL, CORNER, CENTRE = range(1, 14)
 RELATIONS = {
     "left": LEFT, "right": RIGHT, "front": FRONT, "behind": BEHIND, "near": NEAR, "far": FAR, "above": ABOVE, "on": ON,
     "under": UNDER, "facing": FACING, "against_wall": AGAINST_WALL, "corner": CORNER, "centre": CENTRE,

@@ -10,9 +10,8 @@ ROOT, KIND, STYLE, STYLE_FAMILY, MATERIAL, MATERIAL_FAMILY, COLOR, COLOR_FAMILY,
 OPEN, UNKNOWN = 0, 1
 """The code of what an edit leaves to the library, and of what no label says."""
 
-WEIGHT_UNIT = 8
-"""WEIGHT counts eighths of a piece of furniture."""
 _WEIGHTS = {"furniture": 8, "opening": 2, "accessory": 1}
+"""In eighths of a piece of furniture."""
 
 
 def codes_of(traits: Traits, vocabulary: Vocabulary) -> tuple[int, ...]:
